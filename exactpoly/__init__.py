@@ -1,0 +1,43 @@
+"""Exact, certified calibration analysis of polyhedral surrogate losses.
+
+The names here are the public API. Each is imported on first use, so that a command pays only for the
+libraries that it needs.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_EXPORTS = {
+    "errors": ["ExactpolyError", "InputError", "Undecided"],
+    "piecewise.expression": ["Condition", "Expression"],
+    "piecewise.functions": [
+        "all_of",
+        "any_of",
+        "kth_largest",
+        "lovasz",
+        "maximum",
+        "minimum",
+        "pos",
+        "sum_largest",
+        "variables",
+    ],
+    "model.names": ["probability"],
+    "model.losses": ["DiscreteLoss", "Surrogate"],
+    "model.link": ["Link"],
+    "model.problem": ["Problem"],
+    "catalogue": ["load"],
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'exactpoly' has no attribute '{name}'")
+    return getattr(import_module(f"exactpoly.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

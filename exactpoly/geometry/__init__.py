@@ -1,0 +1,1 @@
+"""Exact polyhedra, linear programs and groups. Nothing here knows of losses."""

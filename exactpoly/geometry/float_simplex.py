@@ -1,0 +1,66 @@
+"""HiGHS, in floating point. It only proposes a basis, which exact arithmetic then accepts or rejects."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import highspy
+import numpy
+
+from exactpoly.geometry.vectors import SparseRow
+
+_OPTIONS = {"output_flag": False, "presolve": "off", "solver": "simplex", "threads": 1}
+# HiGHS reads larger numbers as infinite.
+_LARGEST = 10**18
+
+
+class Basis(NamedTuple):
+    """Rows held at equality, and as many columns to solve for. The other columns are 0."""
+
+    rows: list[int]
+    columns: list[int]
+
+
+class FloatSimplex:
+    """Rows ⟨a, x⟩ + b ≤ 0 over free variables. Each solve starts from the basis of the one before."""
+
+    def __init__(self, size: int, rows: Sequence[SparseRow]) -> None:
+        self._size, self._row_count = size, len(rows)
+        self._highs = highspy.Highs()
+        for option, value in _OPTIONS.items():
+            self._highs.setOptionValue(option, value)
+        starts, columns, factors, bounds = [0], list[int](), list[float](), []
+        for terms, constant in rows:
+            scale = max(map(abs, terms.values()), default=1)
+            columns += terms
+            factors += [factor / scale for factor in terms.values()]
+            starts.append(len(columns))
+            bounds.append(max(-_LARGEST * scale, min(_LARGEST * scale, -constant)) / scale)
+        model = highspy.HighsLp()
+        model.num_col_, model.num_row_ = size, len(rows)
+        model.col_cost_ = [0.0] * size
+        model.col_lower_, model.col_upper_ = [-highspy.kHighsInf] * size, [highspy.kHighsInf] * size
+        model.row_lower_, model.row_upper_ = [-highspy.kHighsInf] * len(rows), bounds
+        matrix = model.a_matrix_
+        matrix.format_ = highspy.MatrixFormat.kRowwise
+        matrix.start_, matrix.index_, matrix.value_ = starts, columns, factors
+        self._has_model = bool(columns) and self._highs.passModel(model) != highspy.HighsStatus.kError
+
+    def propose(self, objective: Mapping[int, int]) -> Basis | None:
+        """A basis that looks optimal, or None if HiGHS finds no minimum."""
+        if not self._has_model:
+            return None
+        scale = max(map(abs, objective.values()), default=1) or 1
+        costs = numpy.array([objective.get(column, 0) / scale for column in range(self._size)])
+        self._highs.changeColsCost(self._size, numpy.arange(self._size, dtype=numpy.int32), costs)
+        self._highs.run()
+        if self._highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+            return None
+        status, basic = self._highs.getBasicVariables()
+        if status != highspy.HighsStatus.kOk:
+            return None
+        # HiGHS numbers the slack of row i as -1 - i.
+        indices = set(basic.tolist())
+        return Basis(
+            [row for row in range(self._row_count) if -1 - row not in indices],
+            [column for column in range(self._size) if column in indices],
+        )

@@ -1,0 +1,224 @@
+"""Exact linear programs. Every answer comes with multipliers or a point that proves it."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy
+from flint import fmpz_mat
+
+from exactpoly.errors import ExactpolyError
+from exactpoly.geometry.float_simplex import Basis, FloatSimplex
+from exactpoly.geometry.vectors import IntVector, SparseRow, Vector, common_denominator, dot, scaled
+
+Objective = Mapping[int, int]
+
+
+class Unbounded(ExactpolyError):
+    """The objective has no lower bound."""
+
+
+@dataclass(frozen=True, slots=True)
+class Optimum:
+    """A minimiser. The rows, times their `multipliers`, cancel the variables of `scale` × the objective."""
+
+    point: Vector
+    value: Fraction
+    multipliers: dict[int, int]
+    scale: int
+
+
+@dataclass(frozen=True)
+class Infeasible:
+    """The rows, times their `multipliers`, add up to 0 < 0 or to a positive number ≤ 0."""
+
+    multipliers: dict[int, int]
+
+
+class LinearProgram:
+    """The constraints ⟨a, x⟩ + b ≤ 0, for integer rows (a, b) and `size` free variables."""
+
+    def __init__(self, size: int, rows: Sequence[SparseRow]) -> None:
+        self.size = size
+        self.rows = rows
+        self._simplex: FloatSimplex | None = None
+
+    def minimize(self, objective: Objective) -> Optimum | Infeasible:
+        return next(self.minimize_each([objective], [(1,)]))
+
+    def minimize_each(
+        self, costs: Sequence[Objective], mixtures: Sequence[IntVector]
+    ) -> Iterator[Optimum | Infeasible]:
+        """Minimise Σ weight × cost for each vector of weights in `mixtures`, lazily and in order.
+
+        Multipliers are linear in the weights while the basis stays, so each basis found is tried on all the
+        mixtures still to come, and one matrix product settles those that it suits.
+        """
+        solved: dict[int, Optimum] = {}
+        waiting = numpy.ones(len(mixtures), dtype=bool)
+        estimates = numpy.array([_estimate(mixture) for mixture in mixtures]) if len(mixtures) > 1 else None
+        for index, mixture in enumerate(mixtures):
+            if index not in solved:
+                objective = _mix(costs, mixture)
+                vertex = self._propose(objective, costs if estimates is not None else [objective])
+                if vertex and estimates is not None:
+                    waiting[index] = False
+                    chosen = [index, *numpy.flatnonzero(waiting & vertex.may_suit(estimates)).tolist()]
+                    optima = vertex.optima([mixtures[other] for other in chosen])
+                    found = {other: optimum for other, optimum in zip(chosen, optima, strict=True) if optimum}
+                    waiting[list(found)] = False
+                    solved |= found
+                elif vertex and (optimum := vertex.optima([(1,)])[0]):
+                    solved[index] = optimum
+            waiting[index] = False
+            yield solved.pop(index) if index in solved else self._without_basis(_mix(costs, mixture))
+
+    def find_point(self, strict: Collection[int] = ()) -> Vector | Infeasible:
+        """A point that meets every row, and the rows numbered in `strict` strictly."""
+        # Homogenised by a variable `unit`, the LP that maximises a common slack always has an optimum.
+        unit, slack = self.size, self.size + 1
+        rows: list[SparseRow] = [
+            (
+                {
+                    **terms,
+                    **({unit: constant} if constant else {}),
+                    **({slack: 1} if index in strict else {}),
+                },
+                0,
+            )
+            for index, (terms, constant) in enumerate(self.rows)
+        ]
+        program = LinearProgram(self.size + 2, [*rows, ({slack: 1, unit: -1}, 0), ({slack: 1}, -1)])
+        objective = {slack: -1}
+        vertex = program._propose(objective, [objective])
+        optimum = (vertex and vertex.optima([(1,)])[0]) or program._by_exact_simplex(objective)
+        assert optimum
+        if optimum.value < 0:
+            return tuple(entry / optimum.point[unit] for entry in optimum.point[: self.size])
+        return Infeasible({row: weight for row, weight in optimum.multipliers.items() if row < len(rows)})
+
+    def _propose(self, objective: Objective, costs: Sequence[Objective]) -> "_Vertex | None":
+        self._simplex = self._simplex or FloatSimplex(self.size, self.rows)
+        basis = self._simplex.propose(objective)
+        return _Vertex.of(self, basis, costs) if basis else None
+
+    def _without_basis(self, objective: Objective) -> Optimum | Infeasible:
+        if isinstance(found := self.find_point(), Infeasible):
+            return found
+        if optimum := self._by_exact_simplex(objective):
+            return optimum
+        raise Unbounded("the objective has no lower bound")
+
+    def _by_exact_simplex(self, objective: Objective) -> Optimum | None:
+        """PPL gives no multipliers, so it solves the primal and the dual separately."""
+        from exactpoly.geometry import ppl_backend
+
+        point = ppl_backend.solve(self.size, objective, self.rows)
+        if point is None:
+            return None
+        columns: list[dict[int, int]] = [{} for _ in range(self.size)]
+        for index, (terms, _) in enumerate(self.rows):
+            for column, factor in terms.items():
+                columns[column][index] = factor
+        weights = ppl_backend.solve(
+            len(self.rows),
+            {index: -constant for index, (_, constant) in enumerate(self.rows)},
+            [({index: -1}, 0) for index in range(len(self.rows))],
+            [(terms, objective.get(column, 0)) for column, terms in enumerate(columns)],
+        )
+        assert weights is not None
+        scale = common_denominator(weights)
+        value = Fraction(sum(factor * point[column] for column, factor in objective.items()))
+        multipliers = {index: weight for index, weight in enumerate(scaled(weights, scale)) if weight}
+        return Optimum(point, value, multipliers, scale)
+
+
+@dataclass(frozen=True)
+class _Vertex:
+    """A basis whose point is exactly feasible, with its multipliers as a linear map of the mixture."""
+
+    point: Vector
+    rows: list[int]
+    constants: list[int]
+    # One column for each of `rows`, then one for each variable outside the basis, where 0 must be left.
+    weights: fmpz_mat
+    scale: int
+
+    @classmethod
+    def of(cls, program: LinearProgram, basis: Basis, costs: Sequence[Objective]) -> "_Vertex | None":
+        count = len(basis.rows)
+        if count != len(basis.columns):
+            return None
+        outside = sorted(set(range(program.size)) - set(basis.columns))
+        tight = [program.rows[row][0] for row in basis.rows]
+        constants = [program.rows[row][1] for row in basis.rows]
+        square = _matrix(tight, basis.columns)
+        try:
+            numerators, denominator = square.solve(-fmpz_mat(count, 1, constants)).numer_denom()
+            weights, scale = (
+                square.transpose().solve(-_matrix(costs, basis.columns).transpose()).numer_denom()
+            )
+        except ZeroDivisionError:
+            return None
+        point, divisor = [0] * program.size, int(denominator)
+        for column, entry in zip(basis.columns, numerators.entries(), strict=True):
+            point[column] = int(entry)
+        for terms, constant in program.rows:
+            if dot(terms.values(), map(point.__getitem__, terms)) + constant * divisor > 0:
+                return None
+        weights = weights.transpose()
+        if outside:
+            left = weights * _matrix(tight, outside) + _matrix(costs, outside) * scale
+            weights = fmpz_mat([a + b for a, b in zip(weights.tolist(), left.tolist(), strict=True)])
+        return cls(
+            tuple(Fraction(entry, divisor) for entry in point), basis.rows, constants, weights, int(scale)
+        )
+
+    def may_suit(
+        self, estimates: "numpy.typing.NDArray[numpy.float64]"
+    ) -> "numpy.typing.NDArray[numpy.bool]":
+        """A guess in floating point at the mixtures for which this basis is optimal."""
+        columns = [_estimate(list(map(int, column))) for column in self.weights.transpose().tolist()]
+        products = estimates @ numpy.array(columns).reshape(-1, estimates.shape[1]).T
+        return numpy.asarray(
+            (products > -1e-12).all(axis=1) & (products[:, len(self.rows) :] < 1e-12).all(axis=1)
+        )
+
+    def optima(self, mixtures: Sequence[IntVector]) -> list[Optimum | None]:
+        """For each mixture, the proof that this point is optimal, where this basis gives one."""
+        count = len(self.rows)
+        found: list[Optimum | None] = []
+        for product in (fmpz_mat([list(mixture) for mixture in mixtures]) * self.weights).tolist():
+            weights = list(map(int, product))
+            if min(weights, default=0) < 0 or any(weights[count:]):
+                found.append(None)
+                continue
+            multipliers = {row: weight for row, weight in zip(self.rows, weights, strict=False) if weight}
+            value = Fraction(dot(weights, self.constants), self.scale)
+            found.append(Optimum(self.point, value, multipliers, self.scale))
+        return found
+
+
+def _matrix(rows: Sequence[Mapping[int, int]], columns: Sequence[int]) -> fmpz_mat:
+    matrix = fmpz_mat(len(rows), len(columns))
+    positions = {column: position for position, column in enumerate(columns)}
+    for index, terms in enumerate(rows):
+        for column, factor in terms.items():
+            if column in positions:
+                matrix[index, positions[column]] = factor
+    return matrix
+
+
+def _mix(costs: Sequence[Objective], mixture: IntVector) -> Objective:
+    objective: dict[int, int] = {}
+    for weight, cost in zip(mixture, costs, strict=True):
+        if weight:
+            for column, factor in cost.items():
+                objective[column] = objective.get(column, 0) + weight * factor
+    return objective
+
+
+def _estimate(integers: Sequence[int]) -> list[float]:
+    """The direction of a vector whose entries may be too large for a float."""
+    largest = max(map(abs, integers), default=1) or 1
+    return [entry / largest for entry in integers]

@@ -1,0 +1,105 @@
+"""The Parma Polyhedra Library: enumeration that needs no compiler, and the exact fallback for LPs."""
+
+import signal
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from exactpoly.geometry.descriptions import Constraints, Generators
+from exactpoly.geometry.vectors import IntVector, Rational, SparseRow, Vector, fractions, primitive
+
+_interrupt_handler = signal.getsignal(signal.SIGINT)
+import ppl  # noqa: E402
+
+# Importing PPL takes over Ctrl-C. Its handler raises KeyboardInterrupt as Python's does, and also inside
+# PPL, so it stays unless the program had chosen a handler of its own.
+if _interrupt_handler not in (signal.default_int_handler, None) and (
+    threading.current_thread() is threading.main_thread()
+):
+    signal.signal(signal.SIGINT, _interrupt_handler)
+
+
+def generators_of(constraints: Constraints) -> Generators:
+    polyhedron = ppl.C_Polyhedron(constraints.dimension, "universe")
+    for row in constraints.equalities:
+        polyhedron.add_constraint(_affine(row) == 0)
+    for row in constraints.inequalities:
+        polyhedron.add_constraint(_affine(row) >= 0)
+    found = list(polyhedron.minimized_generators())
+    size = constraints.dimension
+    return Generators(
+        size,
+        tuple(_point(generator, size) for generator in found if generator.is_point()),
+        tuple(fractions(_coefficients(generator, size)) for generator in found if generator.is_ray()),
+        tuple(fractions(_coefficients(generator, size)) for generator in found if generator.is_line()),
+    )
+
+
+def constraints_of(generators: Generators) -> Constraints:
+    size = generators.dimension
+    polyhedron = ppl.C_Polyhedron(size, "empty")
+    for point in generators.points:
+        denominator, *numerators = primitive([1, *point])
+        polyhedron.add_generator(ppl.point(ppl.Linear_Expression(numerators, 0), denominator))
+    for kind, directions in ((ppl.ray, generators.rays), (ppl.line, generators.lines)):
+        for direction in filter(any, directions):
+            polyhedron.add_generator(kind(_affine([0, *direction])))
+    rows = [
+        (row.is_equality(), fractions([int(row.inhomogeneous_term()), *_coefficients(row, size)]))
+        for row in polyhedron.minimized_constraints()
+    ]
+    return Constraints(
+        size,
+        tuple(row for is_equality, row in rows if not is_equality),
+        tuple(row for is_equality, row in rows if is_equality),
+    )
+
+
+class Cone:
+    """A pointed cone {x: ⟨row, x⟩ ≥ 0 for every row}, cut one row at a time in the caller's order."""
+
+    def __init__(self, dimension: int, rows: Iterable[IntVector]) -> None:
+        self._dimension = dimension
+        self._polyhedron = ppl.C_Polyhedron(dimension, "universe")
+        for row in rows:
+            self._polyhedron.add_constraint(_affine([0, *row]) >= 0)
+
+    def cut(self, row: IntVector) -> int:
+        """Add a row and return the number of rays."""
+        self._polyhedron.add_constraint(_affine([0, *row]) >= 0)
+        # Asking for the generators makes PPL take the row now; given many rows, it picks a poor order.
+        return len(self._polyhedron.minimized_generators()) - 1
+
+    def rays(self) -> list[IntVector]:
+        generators = self._polyhedron.minimized_generators()
+        return [_coefficients(ray, self._dimension) for ray in generators if ray.is_ray()]
+
+
+def solve(
+    size: int, objective: Mapping[int, int], at_most_zero: Iterable[SparseRow], zero: Iterable[SparseRow] = ()
+) -> Vector | None:
+    """A minimiser of the objective by exact simplex, or None if the LP is infeasible or unbounded."""
+    program = ppl.MIP_Problem(size)
+    for factors, constant in at_most_zero:
+        program.add_constraint(ppl.Linear_Expression(dict(factors), constant) <= 0)
+    for factors, constant in zero:
+        program.add_constraint(ppl.Linear_Expression(dict(factors), constant) == 0)
+    program.set_objective_function(ppl.Linear_Expression(dict(objective), 0))
+    program.set_optimization_mode("minimization")
+    return _point(program.optimizing_point(), size) if program.solve()["status"] == "optimized" else None
+
+
+def _affine(row: Sequence[Rational]) -> Any:
+    constant, *factors = primitive(row)
+    return ppl.Linear_Expression(factors, constant)
+
+
+def _coefficients(item: Any, size: int) -> IntVector:
+    entries = tuple(map(int, item.coefficients()))
+    return entries + (0,) * (size - len(entries))
+
+
+def _point(generator: Any, size: int) -> Vector:
+    divisor = int(generator.divisor())
+    return tuple(Fraction(entry, divisor) for entry in _coefficients(generator, size))

@@ -1,0 +1,1 @@
+"""What the user states: losses, links, problems, and their files."""

@@ -1,0 +1,59 @@
+"""TOML documents: exact numbers, and no key that goes unnoticed."""
+
+import re
+import tomllib
+from collections.abc import Collection
+from decimal import Decimal
+from typing import Any
+
+from exactpoly import limits
+from exactpoly.errors import InputError, shorten, suggestion
+from exactpoly.piecewise.numbers import too_many_digits
+
+Document = dict[str, Any]
+
+_HINTS = [
+    (r"[“”‘’]", 'use straight quotes, "like these"'),
+    (r"^\s*\[(link|claim)\]", "each one starts with double brackets, as in [[link]]"),
+    (r"""^[^"']*=[^"']*\d\s*/\s*\d""", 'put a fraction in quotes, as in "1/2"'),
+    (r"""^[^"']*=[^"']*−""", "use the plain minus sign -"),
+    (r"""^[^"']*=[^"']*(?<!\d)\.\d""", "write a digit before the point, as in 0.5"),
+    (r"""^[^"']*=\s*-?\d+,\d""", "write a decimal point, not a comma"),
+    (r"""^\s*[^"'\[=]*[^\w\s"'\[=.-][^"'=]*=""", "put the key in quotes"),
+    (r"""^[^"']*=[^"']*$""", "put names and expressions in quotes"),
+]
+
+
+def parse_document(text: str) -> Document:
+    """The TOML in `text`, with decimals kept exactly as typed."""
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"is not valid TOML: {error}{_advice(text, str(error))}") from None
+    except RecursionError:
+        raise InputError(f"lists or tables are nested past the limit of {limits.NESTING} levels") from None
+    except (ValueError, ArithmeticError):
+        raise too_many_digits() from None
+
+
+def table(value: object, known: Collection[str] | None = None, required: Collection[str] = ()) -> Document:
+    """`value` as a table that has all the `required` keys and only `known` ones."""
+    if not isinstance(value, dict):
+        raise InputError("expected a table of keys and values")
+    for key in value:
+        if known is not None and key not in known:
+            raise InputError(f"unknown key '{shorten(key)}'; {suggestion(key, known)}")
+    for key in required:
+        if key not in value:
+            raise InputError(f"the key '{key}' is missing")
+    return value
+
+
+def _advice(text: str, message: str) -> str:
+    place = re.search(r"at line (\d+)", message)
+    if not place:
+        return ""
+    line = text.split("\n")[int(place.group(1)) - 1]
+    repeated = "this name is used twice" if "overwrite" in message else None
+    hint = repeated or next((hint for pattern, hint in _HINTS if re.search(pattern, line[:500])), None)
+    return f", in '{shorten(line, 60)}'" + (f"; {hint}" if hint else "")

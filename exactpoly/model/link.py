@@ -1,0 +1,49 @@
+"""Links from surrogate points to target reports."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from exactpoly import limits
+from exactpoly.errors import InputError, located
+from exactpoly.model.names import name_of
+from exactpoly.piecewise.evaluation import Evaluation
+from exactpoly.piecewise.expression import Condition, as_condition
+
+
+class Rule(NamedTuple):
+    when: Condition
+    report: str
+
+
+@dataclass(frozen=True, init=False)
+class Link:
+    """Rules `(condition, report)` that are tried in order. The first that holds decides.
+
+    Examples
+    --------
+    >>> from exactpoly import variables
+    >>> (u,) = variables("u")
+    >>> Link([(u >= 0, "yes"), (True, "no")]).rules[0]
+    Rule(when=u >= 0, report='yes')
+    """
+
+    rules: tuple[Rule, ...]
+
+    def __init__(self, rules: Iterable[tuple[object, object]]) -> None:
+        checked = []
+        for number, rule in enumerate(rules, start=1):
+            with located(f"link rule {number}"):
+                if not isinstance(rule, tuple | list) or len(rule) != 2:
+                    raise InputError(
+                        "a rule is a pair (condition, report); True is the condition that always holds"
+                    )
+                checked.append(Rule(as_condition(rule[0]), name_of(rule[1])))
+        if not checked:
+            raise InputError("a link needs at least one rule")
+        limits.require_within(len(checked), limits.LINK_RULES, "link rules")
+        vars(self).update(rules=tuple(checked))
+
+    def report_at(self, evaluation: Evaluation) -> str | None:
+        """The report of the first rule that holds, if one does."""
+        return next((rule.report for rule in self.rules if evaluation.holds(rule.when)), None)

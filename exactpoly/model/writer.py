@@ -1,0 +1,48 @@
+"""Writing a problem as a file in the table form."""
+
+from fractions import Fraction
+from typing import Any
+
+import tomlkit
+
+from exactpoly.model.problem import Problem
+from exactpoly.model.syntax import is_usable_name
+from exactpoly.piecewise.expression import ALWAYS, variable
+from exactpoly.piecewise.functions import all_of, indexed_names
+from exactpoly.piecewise.traversal import Substitution
+
+# TOML promises integers of 64 bits only.
+_LARGEST_TOML_INTEGER = 2**63 - 1
+
+
+def problem_text(problem: Problem) -> str:
+    surrogate = problem.surrogate
+    document: dict[str, Any] = {"labels": list(problem.labels)}
+    if problem.distributions is not None:
+        document["distributions"] = repr(problem.distributions)
+    if problem.target is not None:
+        rows = zip(problem.target.reports, problem.target.rows, strict=True)
+        document["target"] = {report: list(map(_entry, row)) for report, row in rows}
+    if all(map(is_usable_name, surrogate.variables)):
+        names = surrogate.variables
+        document["surrogate"] = {"variables": list(names)}
+    else:
+        names = indexed_names(surrogate.dimension)
+        document["surrogate"] = {"dimension": surrogate.dimension}
+    renamed = Substitution(dict(zip(surrogate.variables, map(variable, names), strict=True)))
+    if surrogate.domain:
+        document["surrogate"]["domain"] = repr(renamed.condition(all_of(surrogate.domain)))
+    losses = zip(problem.labels, surrogate.losses, strict=True)
+    document["surrogate"]["loss"] = {label: repr(renamed.expression(loss)) for label, loss in losses}
+    if problem.link is not None:
+        document["link"] = [
+            {"report": report}
+            if when == ALWAYS
+            else {"when": repr(renamed.condition(when)), "report": report}
+            for when, report in problem.link.rules
+        ]
+    return tomlkit.dumps(document)
+
+
+def _entry(loss: Fraction) -> int | str:
+    return loss.numerator if loss.denominator == 1 and abs(loss) <= _LARGEST_TOML_INTEGER else str(loss)

@@ -1,0 +1,128 @@
+"""Linear programs over expression graphs.
+
+Each `Top` gets a variable of its own that is held at or above its true value. That is exact for convex
+comparisons and objectives. For others it is a relaxation, which `search` tightens by splitting into cases.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import gcd, lcm
+
+from exactpoly.geometry.lp import Infeasible, LinearProgram
+from exactpoly.geometry.vectors import IntVector, SparseRow, Vector, dot
+from exactpoly.piecewise.expression import Atom, Comparison, Expression, Top
+from exactpoly.piecewise.traversal import atoms
+
+Point = Mapping[str, Fraction]
+# A comparison, or an atom and the position of one of its `ordered` arguments.
+Reason = Comparison | tuple[Top, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Multipliers:
+    """Weights under which the reasons cancel all but a constant of `scale` × a goal.
+
+    With a scale of 0 they show that the comparisons contradict each other.
+    """
+
+    scale: int
+    weights: list[tuple[Reason, int]]
+
+
+@dataclass(frozen=True, slots=True)
+class Minimum:
+    value: Fraction
+    point: Point
+    multipliers: Multipliers
+
+
+class Relaxation:
+    """The points that meet `facts`, ready for minimising non-negative mixtures of convex `costs`."""
+
+    def __init__(self, facts: Iterable[Comparison], costs: Sequence[Expression] = ()) -> None:
+        facts = list(facts)
+        found = atoms([*costs, *(fact.expression for fact in facts)])
+        self._columns: dict[Atom, int] = {atom: column for column, atom in enumerate(found)}
+        self._variables = {atom: column for atom, column in self._columns.items() if isinstance(atom, str)}
+        self._size = len(found)
+        self._rows: list[SparseRow] = []
+        # For the rows that a proof cites: the reason, and the number it was multiplied by to make the row.
+        self._reasons: dict[int, tuple[Reason, int]] = {}
+        for fact in facts:
+            self._add(fact, fact.expression, ())
+        self._strict = {row for row, fact in enumerate(facts) if fact.strict}
+        for atom in found:
+            if isinstance(atom, Top):
+                self._bound_from_below(atom)
+        self._program = LinearProgram(self._size, self._rows)
+        self._denominator = lcm(*(cost.integral[0] for cost in costs))
+        self._costs = [self._row(cost, self._denominator) for cost in costs]
+
+    def minimize(self, mixture: IntVector = (1,)) -> Minimum | Multipliers:
+        """The least mixture of the costs on the closure, or the proof that the closure is empty."""
+        return next(self.minimize_each([mixture]))
+
+    def minimize_each(self, mixtures: Sequence[IntVector]) -> Iterator[Minimum | Multipliers]:
+        constants = [constant for _, constant in self._costs]
+        results = self._program.minimize_each([terms for terms, _ in self._costs], mixtures)
+        # Many mixtures share one vertex, which is then named once.
+        points: dict[int, tuple[Vector, Point]] = {}
+        for mixture, result in zip(mixtures, results, strict=True):
+            if isinstance(result, Infeasible):
+                yield self._multipliers(0, result.multipliers)
+                continue
+            if id(result.point) not in points:
+                points[id(result.point)] = result.point, self._named(result.point)
+            numerator, denominator = result.value.as_integer_ratio()
+            yield Minimum(
+                Fraction(numerator + denominator * dot(mixture, constants), denominator * self._denominator),
+                points[id(result.point)][1],
+                self._multipliers(result.scale * self._denominator, result.multipliers),
+            )
+
+    def find_point(self) -> Point | Multipliers:
+        """A point at which the strict facts hold strictly, or the proof that there is none."""
+        found = self._program.find_point(self._strict)
+        return (
+            self._multipliers(0, found.multipliers) if isinstance(found, Infeasible) else self._named(found)
+        )
+
+    def _bound_from_below(self, top: Top) -> None:
+        column = self._columns[top]
+        if top.count == 1:
+            for position, argument in enumerate(top.ordered):
+                self._add((top, position), argument, (column,))
+            return
+        # The sum of the k largest is the least k·level + Σ excess, with excess ≥ max(0, argument - level).
+        level, excesses = self._size, range(self._size + 1, self._size + 1 + len(top.ordered))
+        self._size = excesses.stop
+        for position, (argument, excess) in enumerate(zip(top.ordered, excesses, strict=True)):
+            self._add((top, position), argument, (level, excess))
+            self._rows.append(({excess: -1}, 0))
+        self._rows.append(({level: top.count, column: -1, **dict.fromkeys(excesses, 1)}, 0))
+
+    def _add(self, reason: Reason, expression: Expression, ceiling: tuple[int, ...]) -> None:
+        """Add the row `expression` ≤ the sum of the columns in `ceiling`."""
+        denominator = expression.integral[0]
+        terms, constant = self._row(expression, denominator)
+        for column in ceiling:
+            terms[column] = -denominator
+        self._reasons[len(self._rows)] = reason, denominator
+        self._rows.append((terms, constant))
+
+    def _row(self, expression: Expression, multiple: int) -> tuple[dict[int, int], int]:
+        denominator, constant, terms = expression.integral
+        scale = multiple // denominator
+        return {self._columns[atom]: scale * factor for atom, factor in terms.items()}, scale * constant
+
+    def _named(self, point: Vector) -> Point:
+        return {name: point[column] for name, column in self._variables.items()}
+
+    def _multipliers(self, scale: int, by_row: Mapping[int, int]) -> Multipliers:
+        reasons = self._reasons
+        weights = [
+            (reasons[row][0], weight * reasons[row][1]) for row, weight in by_row.items() if row in reasons
+        ]
+        divisor = gcd(scale, *(weight for _, weight in weights)) or 1
+        return Multipliers(scale // divisor, [(reason, weight // divisor) for reason, weight in weights])
