@@ -27,6 +27,12 @@ _EXPORTS = {
     "model.losses": ["DiscreteLoss", "Surrogate"],
     "model.link": ["Link"],
     "model.problem": ["Problem"],
+    "analysis.run": ["Run"],
+    "analysis.certificate": ["Certificate", "Verdict", "check"],
+    "analysis.witnesses": ["NoLink", "Witness"],
+    "analysis.calibration": ["Calibration", "certify"],
+    "analysis.embedded": ["Analysis", "analyze"],
+    "analysis.embedding": ["Embedding", "certify_embedding"],
     "catalogue": ["load"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

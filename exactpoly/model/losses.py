@@ -83,21 +83,25 @@ class DiscreteLoss:
 
     def regrets(self, weights: Sequence[Rational]) -> Vector:
         """Each report's regret under a distribution, or under any positive multiple of one."""
-        denominator, rows = self.integral
-        expected = [dot(weights, row) for row in rows]
+        expected = self._expected(weights)
         least = min(expected)
-        return tuple(Fraction(loss - least, denominator) for loss in expected)
+        return tuple(Fraction(loss - least, self.integral[0]) for loss in expected)
 
     def bayes_risk(self, weights: Sequence[Rational]) -> Fraction:
         """The least expected loss under a distribution."""
-        denominator, rows = self.integral
-        return Fraction(min(dot(weights, row) for row in rows), denominator)
+        return Fraction(min(self._expected(weights)), self.integral[0])
 
     def optimal_reports(self, weights: Sequence[Rational]) -> tuple[str, ...]:
         """γ(p): the reports with the least expected loss under a distribution."""
-        return tuple(
-            name for name, regret in zip(self.reports, self.regrets(weights), strict=True) if not regret
-        )
+        expected = self._expected(weights)
+        least = min(expected)
+        return tuple(name for name, loss in zip(self.reports, expected, strict=True) if loss == least)
+
+    def _expected(self, weights: Sequence[Rational]) -> list[Rational]:
+        # Corners mostly have few labels in their support.
+        support = [label for label, weight in enumerate(weights) if weight]
+        masses = [weights[label] for label in support]
+        return [dot(masses, map(row.__getitem__, support)) for row in self.integral[1]]
 
     @cached_property
     def integral(self) -> tuple[int, tuple[IntVector, ...]]:

@@ -40,6 +40,8 @@ class Problem:
             part = getattr(self, name)
             if not isinstance(part, kind) and (part is not None or kind is Surrogate):
                 raise InputError(f"the {name} must be a {kind.__name__}, not a {type(part).__name__}")
+        if clashes := set(self.probabilities).intersection(self.surrogate.variables):
+            raise InputError(f"{min(clashes)} stands for a probability, so it cannot be a variable")
         if self.target is not None and self.target.labels != self.labels:
             vars(self)["target"] = _with_columns(self.target, self.labels)
         if self.link is not None:

@@ -11,7 +11,7 @@ from math import gcd, lcm
 
 from exactpoly.geometry.lp import Infeasible, LinearProgram
 from exactpoly.geometry.vectors import IntVector, SparseRow, Vector, dot
-from exactpoly.piecewise.expression import Atom, Comparison, Expression, Top
+from exactpoly.piecewise.expression import Atom, Comparison, Expression, Top, combination
 from exactpoly.piecewise.traversal import atoms
 
 Point = Mapping[str, Fraction]
@@ -126,3 +126,17 @@ class Relaxation:
         ]
         divisor = gcd(scale, *(weight for _, weight in weights)) or 1
         return Multipliers(scale // divisor, [(reason, weight // divisor) for reason, weight in weights])
+
+
+def minimize_mixtures(
+    facts: Sequence[Comparison], costs: Sequence[Expression], mixtures: Sequence[IntVector]
+) -> Iterator[Minimum | Multipliers]:
+    """Minimise each mixture of the costs, lazily and in order. Costs that have no weight stay out of the LP."""
+    used = [position for position, column in enumerate(zip(*mixtures, strict=True)) if any(column)]
+    if len(mixtures) > 1 and len(used) <= 4 * len(mixtures):
+        shortened = [tuple(map(mixture.__getitem__, used)) for mixture in mixtures]
+        yield from Relaxation(facts, [costs[position] for position in used]).minimize_each(shortened)
+        return
+    for mixture in mixtures:
+        objective = combination((weight, cost) for weight, cost in zip(mixture, costs, strict=True) if weight)
+        yield Relaxation(facts, [objective]).minimize()

@@ -1,0 +1,120 @@
+"""The claims that a link is calibrated, or that some link is, and their denials."""
+
+from .embedding import require_equal_risks
+from .problem import Problem, dot
+from .reading import Json, Rational, array, boolean, fields, index, rational, require
+from .regions import Goal, require_goal
+from .restriction import allowed_distributions, covering_pieces, is_wrong, prefers, require_safe_mixtures
+from .risk import Risk
+from .table import Table
+from .trees import require_empty
+from .witnesses import read_witness, require_optimal
+
+
+def check_calibration(problem: Problem, claim: Json, proof: Json) -> None:
+    calibrated, constant, fisher_consistent = fields(
+        claim, "calibrated", "regret_constant", "fisher_consistent"
+    )
+    require(problem.rules is not None, "the problem has no link")
+    if not boolean(calibrated):
+        require(constant is None, "a link that is not calibrated has no regret constant")
+        _check_refutation(problem, boolean(fisher_consistent), proof)
+        return
+    require(fisher_consistent is True, "a calibrated link is Fisher consistent")
+    if constant is not None:
+        _check_constant(problem, rational(constant), proof)
+        return
+    mixtures, witness = fields(proof, "mixtures", "witness")
+    require_safe_mixtures(problem, mixtures, needs_margin=True)
+    require(
+        read_witness(problem, witness).surrogate_regret == 0, "the ratio of regrets is not shown unbounded"
+    )
+
+
+def _check_constant(problem: Problem, constant: Rational, proof: Json) -> None:
+    pieces, risk_data, regions, witness = fields(proof, "pieces", "risk", "regions", "witness")
+    require(constant >= 0, "a regret constant is not negative")
+    risk = (
+        Risk(problem, risk_data)
+        if pieces is None
+        else Risk(problem, risk_data, covering_pieces(problem, pieces))
+    )
+    goal = Goal(
+        form=lambda number: problem.expected_loss(risk.corners[number]),
+        is_enough=lambda bound, number, regret: constant * (bound - risk.values[number]) >= regret,
+    )
+    require_goal(problem, risk, regions, goal)
+    if constant or witness is not None:
+        worst = read_witness(problem, witness)
+        require(
+            constant * worst.surrogate_regret <= worst.target_regret, "the constant is not shown to be least"
+        )
+
+
+def _check_refutation(problem: Problem, fisher_consistent: bool, proof: Json) -> None:
+    witness_data, fisher = fields(proof, "witness", "fisher")
+    witness = read_witness(problem, witness_data)
+    require(witness.surrogate_regret == 0, "the witness's point is not shown to be optimal")
+    require(not witness.moves_distribution, "the witness's distribution must be in the restriction")
+    if not fisher_consistent:
+        require(not witness.moves_point and fisher is None, "the witness's point itself must link wrongly")
+    elif problem.restriction is not None:
+        require_safe_mixtures(problem, fisher, needs_margin=False)
+    else:
+        risk_data, regions = fields(fisher, "risk", "regions")
+        risk = Risk(problem, risk_data)
+        goal = Goal(
+            form=lambda number: problem.expected_loss(risk.corners[number]),
+            is_enough=lambda bound, number, _: bound > risk.values[number],
+            premises=lambda number: [problem.loss_at_most(risk.corners[number], risk.values[number])],
+        )
+        require_goal(problem, risk, regions, goal)
+
+
+def check_link_exists(problem: Problem, claim: Json, proof: Json) -> None:
+    exists, constant = fields(claim, "calibrated", "regret_constant")
+    require(problem.rules is None and constant is None, "this claim is for a problem without a link")
+    if not boolean(exists):
+        _check_no_link(problem, proof)
+    elif "scale" in proof:
+        # A surrogate that embeds a multiple of the target has the target's level sets.
+        scale, risk_data = fields(proof, "scale", "risk")
+        require(rational(scale) > 0, "a scale is positive")
+        require_equal_risks(problem, rational(scale), Risk(problem, risk_data))
+    else:
+        _check_level_sets(problem, proof)
+
+
+def _check_level_sets(problem: Problem, proof: Json) -> None:
+    """On the level set of each listed point, one report is optimal throughout."""
+    risk_data, positions, restricted = fields(proof, "risk", "reports", "restricted")
+    risk = Risk(problem, risk_data)
+    risk.require_no_symmetry()
+    reports = [index(position, len(problem.reports)) for position in array(positions, len(risk.vectors))]
+    if restricted is None:
+        for corner, value in zip(risk.corners, risk.values, strict=True):
+            regrets = problem.regrets(corner)
+            linked = [
+                r for r, vector in zip(reports, risk.vectors, strict=True) if dot(corner, vector) == value
+            ]
+            require(
+                not any(regrets[report] for report in linked),
+                "a report is wrong at a corner of its level set",
+            )
+        return
+    entries, trees = fields(restricted, "terms", "trees")
+    table, allowed = Table(problem.terms, entries), allowed_distributions(problem)
+    for report, vector, tree in zip(reports, risk.vectors, array(trees, len(reports)), strict=True):
+        level_set = [prefers(problem, vector, other, strict=False) for other in risk.vectors]
+        facts = problem.terms.assume(allowed, [*level_set, is_wrong(problem, report)])
+        require_empty(table, tree, facts, "a report is not shown to be optimal on its level set")
+
+
+def _check_no_link(problem: Problem, proof: Json) -> None:
+    coordinates, distributions, floors = fields(proof, "u", "distributions", "floors")
+    point, suitable = problem.point(coordinates), set(range(len(problem.reports)))
+    for entries, floor in zip(array(distributions), array(floors), strict=True):
+        p = problem.distribution(entries)
+        require_optimal(problem, p, point, floor)
+        suitable -= {report for report, regret in enumerate(problem.regrets(p)) if regret}
+    require(not suitable, "one report is optimal for all the distributions")

@@ -1,0 +1,59 @@
+"""The problem as the checker understood it, for a referee to compare with the paper."""
+
+from fractions import Fraction
+from functools import cache
+
+from .problem import Problem
+from .terms import Comparison, Condition, Form, Top, Variable
+
+# A longer part gets a name of its own, which keeps the text of a shared graph small.
+_INLINE_WIDTH = 160
+
+
+def describe(problem: Problem) -> list[str]:
+    definitions: list[str] = []
+
+    def named(text: str) -> str:
+        if len(text) <= _INLINE_WIDTH:
+            return text
+        definitions.append(f"where #{len(definitions) + 1} is {text}")
+        return f"#{len(definitions)}"
+
+    @cache
+    def show(term: Variable | Top | Form | Condition) -> str:
+        if isinstance(term, Variable):
+            return variables[term.index] if term.family == "u" else f"p[{problem.labels[term.index]!r}]"
+        if isinstance(term, Top):
+            arguments = ", ".join(sorted(map(show, term.arguments)))
+            return named(
+                f"max({arguments})" if term.count == 1 else f"sum_largest({term.count}, {arguments})"
+            )
+        if isinstance(term, Form):
+            text = str(Fraction(term.constant, term.denominator)) if term.constant or not term.factors else ""
+            for atom, factor in term.factors.items():
+                size = Fraction(abs(factor), term.denominator)
+                text += f" {'-' if factor < 0 else '+'} {'' if size == 1 else f'{size}*'}{show(atom)}"
+            return text.removeprefix(" + ").strip()
+        if isinstance(term, Comparison):
+            return f"{show(term.form)} {'<' if term.strict else '<='} 0"
+        joined = (" and " if term.needs_all else " or ").join(map(show, term.parts))
+        return named(f"({joined})") if term.parts else str(term.needs_all).lower()
+
+    # Quotes keep a name from posing as part of a formula.
+    variables = [
+        name if name.replace("[", "").replace("]", "").isidentifier() else repr(name)
+        for name in problem.variables
+    ]
+    lines = [f"labels: {', '.join(map(repr, problem.labels))}", f"variables: {', '.join(variables)}"]
+    lines += [f"domain: {text}" for text in sorted(map(show, problem.domain))]
+    lines += [
+        f"surrogate, label {y!r}: {show(loss)}"
+        for y, loss in zip(problem.labels, problem.losses, strict=True)
+    ]
+    for report, row in zip(problem.reports, problem.target, strict=True):
+        lines.append(f"target, report {report!r}: {', '.join(map(str, row))}")
+    for number, (when, position) in enumerate(problem.rules or [], start=1):
+        lines.append(f"link, rule {number}: {problem.reports[position]!r} if {show(when)}")
+    if problem.restriction is not None:
+        lines.append(f"distributions: {show(problem.restriction)}")
+    return lines + definitions

@@ -1,0 +1,130 @@
+"""Symmetries of a problem, verified, and their orbits."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from math import factorial, prod
+from typing import Any
+
+from .problem import Problem
+from .reading import Item, Json, array, fields, index, permutation, pick, require, vector
+from .terms import Condition, Facts
+
+Integers = tuple[int, ...]
+ORBIT_LIMIT = 1_000_000
+
+
+class Generator:
+    """Moves label y to labels[y], report r to reports[r], and signs[i] × coordinate i to variables[i]."""
+
+    def __init__(self, problem: Problem, data: Json) -> None:
+        labels, reports, variables, signs = fields(data, "labels", "reports", "variables", "signs")
+        self.labels = permutation(labels, len(problem.labels))
+        self.reports = permutation(reports, len(problem.reports))
+        self._sources = sorted(range(len(self.labels)), key=self.labels.__getitem__)
+        places, terms = permutation(variables, len(problem.variables)), problem.terms
+        require(all(type(sign) is int and abs(sign) == 1 for sign in array(signs, len(places))), "not a sign")
+        moved = [
+            terms.sum([(sign, terms.variable("u", place))]) for sign, place in zip(signs, places, strict=True)
+        ]
+        self.image: Callable[[Any], Any] = terms.substitution(
+            lambda old: moved[old.index] if old.family == "u" else terms.variable(old.family, old.index)
+        )
+        require(
+            self.move([self.image(loss) for loss in problem.losses]) == tuple(problem.losses)
+            and all(
+                self.move(row) == problem.target[to]
+                for row, to in zip(problem.target, self.reports, strict=True)
+            )
+            and self.fixes(problem.domain),
+            "a generator is not a symmetry of the problem",
+        )
+
+    def move(self, by_label: Sequence[Item]) -> tuple[Item, ...]:
+        return tuple(map(by_label.__getitem__, self._sources))
+
+    def fixes(self, facts: Facts) -> bool:
+        return all(self.image(fact) in facts for fact in facts)
+
+
+class Blocks:
+    """A partition of the labels, standing for all permutations that keep each label in its block."""
+
+    def __init__(self, blocks: Iterable[list[int]]) -> None:
+        self.blocks = list(blocks)
+        self.movable = [block for block in self.blocks if len(block) > 1]
+
+    def sort(self, by_label: Integers) -> Integers:
+        """The image that decreases along each block."""
+        result = list(by_label)
+        for block in self.movable:
+            for label, entry in zip(block, sorted([by_label[y] for y in block], reverse=True), strict=True):
+                result[label] = entry
+        return tuple(result)
+
+    def images(self, by_label: Integers) -> int:
+        repeats = [count for block in self.movable for count in Counter(by_label[y] for y in block).values()]
+        return prod(factorial(len(block)) for block in self.movable) // prod(map(factorial, repeats))
+
+
+class Group:
+    def __init__(self, problem: Problem, generators: Json, blocks: Json) -> None:
+        size = len(problem.labels)
+        self._problem = problem
+        self.generators = [Generator(problem, generator) for generator in array(generators)]
+        self.blocks = Blocks([index(label, size) for label in array(block)] for block in array(blocks))
+        permutation([label for block in self.blocks.blocks for label in block], size)
+        # Generators that swap just two labels give every permutation of the labels that they connect.
+        part = {label: frozenset([label]) for label in range(size)}
+        for generator in self.generators:
+            if len(swapped := [y for y in range(size) if generator.labels[y] != y]) == 2:
+                joined = part[swapped[0]] | part[swapped[1]]
+                part.update(dict.fromkeys(joined, joined))
+        parts = set(part.values())
+        self._swaps = Blocks(map(sorted, parts))
+        require(
+            all(any(part <= set(block) for block in self.blocks.movable) for part in parts if len(part) > 1)
+            and all(frozenset(g.labels[y] for y in part) in parts for g in self.generators for part in parts),
+            "the generators do not respect the blocks",
+        )
+
+    def sorted_images(self, seeds: Iterable[Integers]) -> dict[Integers, bool]:
+        """The images of `seeds`, sorted by block, each with whether all its rearrangements are images."""
+        moves = [partial(lambda g, entry: self._swaps.sort(g.move(entry)), g) for g in self.generators]
+        counts: Counter[Integers] = Counter()
+        for image in orbit(map(self._swaps.sort, seeds), moves):
+            counts[self.blocks.sort(image)] += self._swaps.images(image)
+        return {image: count == self.blocks.images(image) for image, count in counts.items()}
+
+    def without_loss(self, data: Json, facts: Facts, corners: Iterable[Integers] = ()) -> Facts:
+        """`facts`, with what may be assumed of the point of each orbit that is highest in some direction."""
+        if data is None:
+            return facts
+        positions, direction = fields(data, "generators", "direction")
+        terms, chosen = (
+            self._problem.terms,
+            [pick(self.generators, position) for position in array(positions)],
+        )
+        require(
+            all(generator.fixes(facts) for generator in chosen), "a generator moves the facts of its case"
+        )
+        require(
+            all(g.move(q) == q for q in corners for g in chosen), "a generator moves a corner of its case"
+        )
+        weights = vector(direction, len(self._problem.variables))
+        height = terms.sum((weight, terms.variable("u", axis)) for axis, weight in enumerate(weights))
+        order: list[Condition] = [terms.at_most_zero([(1, g.image(height)), (-1, height)]) for g in chosen]
+        return terms.assume(facts, order)
+
+
+def orbit(seeds: Iterable[Item], moves: Sequence[Callable[[Item], Item]]) -> set[Item]:
+    found = set(seeds)
+    waiting = list(found)
+    while waiting:
+        current = waiting.pop()
+        for move in moves:
+            if (image := move(current)) not in found:
+                found.add(image)
+                waiting.append(image)
+        require(len(found) <= ORBIT_LIMIT, f"an orbit is past the limit of {ORBIT_LIMIT:,} members")
+    return found

@@ -1,0 +1,56 @@
+"""Tables of terms, in which a certificate spells forms and conditions out and refers to them by position."""
+
+from collections.abc import Mapping
+
+from .reading import Json, Rejected, array, index, integer, pick, rational, require
+from .terms import ONE, Comparison, Condition, Form, Junction, Terms
+
+
+class Table:
+    def __init__(
+        self, terms: Terms, entries: Json, base: "Table | None" = None, only: Mapping[str, int] | None = None
+    ) -> None:
+        """Positions continue those of `base`. `only` confines the variables to families of given sizes."""
+        self.terms = terms
+        self._items: list[Form | Condition] = list(base._items) if base else []
+        # By position: the count and the arguments of each "top", and the parts of each "any", as listed.
+        self.tops: dict[int, tuple[int, list[Form]]] = dict(base.tops) if base else {}
+        self.disjunctions: dict[int, list[Condition]] = dict(base.disjunctions) if base else {}
+        for entry in array(entries):
+            self._items.append(self._read(array(entry), only))
+
+    def form(self, position: Json) -> Form:
+        if isinstance(item := pick(self._items, position), Form):
+            return item
+        raise Rejected("expected a form")
+
+    def condition(self, position: Json) -> Condition:
+        if isinstance(item := pick(self._items, position), Comparison | Junction):
+            return item
+        raise Rejected("expected a condition")
+
+    def conditions(self, positions: Json) -> list[Condition]:
+        return [self.condition(position) for position in array(positions)]
+
+    def _read(self, entry: list[Json], only: Mapping[str, int] | None) -> Form | Condition:
+        match entry:
+            case ["variable", str(family), position]:
+                number = integer(position) if only is None else index(position, only.get(family, 0))
+                return self.terms.variable(family, number)
+            case ["sum", constant, summands]:
+                pairs = [array(summand, 2) for summand in array(summands)]
+                forms = [(rational(factor), self.form(position)) for factor, position in pairs]
+                return self.terms.sum([(rational(constant), ONE), *forms])
+            case ["top", count, positions]:
+                arguments = [self.form(position) for position in array(positions)]
+                require(integer(count, least=1) <= len(arguments), "a top has too few arguments")
+                self.tops[len(self._items)] = count, arguments
+                return self.terms.top(count, arguments)
+            case ["<" | "<=" as relation, position]:
+                return self.terms.at_most_zero([(1, self.form(position))], strict=relation == "<")
+            case ["all" | "any" as kind, positions]:
+                parts = self.conditions(positions)
+                if kind == "any":
+                    self.disjunctions[len(self._items)] = parts
+                return self.terms.junction(kind == "all", parts)
+        raise Rejected("a term is of no known kind")

@@ -1,0 +1,97 @@
+"""Multipliers and case splits: the only two ways in which a proof reasons about all points at once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from fractions import Fraction
+from itertools import combinations
+from math import comb
+
+from .reading import Json, Rational, Rejected, array, fields, index, integer, require
+from .table import Table
+from .terms import ONE, Comparison, Condition, Facts, Form, add
+
+# Given a goal's number, multipliers and the facts that hold: whether they prove the goal.
+Judge = Callable[[int, Json, Facts], bool]
+
+
+def _constant_left(table: Table, multipliers: Json, facts: Facts, goal: Form) -> tuple[int, Form, bool]:
+    """Add to scale × goal only what is at most 0 under the facts. All but a constant must cancel."""
+    scale, *uses = array(multipliers)
+    summands: list[tuple[Rational, Form]] = [(integer(scale), goal)]
+    shares: dict[int, dict[int, int]] = defaultdict(dict)
+    is_strict = False
+    for use in uses:
+        match use:
+            case [position, weight]:
+                fact = table.condition(position)
+                if not isinstance(fact, Comparison) or fact not in facts:
+                    raise Rejected("multipliers cite a comparison that is not known to hold")
+                summands.append((integer(weight, least=1), fact.form))
+                is_strict |= fact.strict
+            case [position, argument, weight] if integer(position) in table.tops:
+                arguments = table.tops[position][1]
+                summands.append((integer(weight, least=1), arguments[index(argument, len(arguments))]))
+                shares[position][argument] = shares[position].get(argument, 0) + weight
+            case _:
+                raise Rejected("a multiplier is of no known kind")
+    for position, weights in shares.items():
+        # Weights of at most c each that add up to k·c give at most c times the sum of the k largest.
+        count, total = table.tops[position][0], sum(weights.values())
+        require(count * max(weights.values()) <= total, "an argument has too much of a top's weight")
+        summands.append((-total if count == 1 else Fraction(-total, count), table.form(position)))
+    left = add(summands)
+    require(not left.factors, "multipliers leave a variable")
+    return scale, left, is_strict
+
+
+def lower_bound(table: Table, multipliers: Json, facts: Facts, goal: Form) -> Fraction:
+    scale, left, _ = _constant_left(table, multipliers, facts, goal)
+    require(scale > 0, "a bound needs a positive scale")
+    return Fraction(left.constant, left.denominator * scale)
+
+
+def proved(table: Table, tree: Json, facts: Facts, goals: Collection[int], judge: Judge) -> set[int]:
+    """Those of `goals` that the tree proves at every point where the facts hold."""
+    if type(tree) is dict and "empty" in tree:
+        scale, left, is_strict = _constant_left(table, fields(tree, "empty")[0], facts, ONE)
+        contradicts = left.constant > 0 or (left.constant == 0 and is_strict)
+        require(scale == 0 and contradicts, "multipliers do not show that a case is empty")
+        return set(goals)
+    bounds, splits = fields(tree, "bounds", "splits")
+    done = set()
+    for goal, multipliers in (array(bound, 2) for bound in array(bounds)):
+        require(
+            integer(goal) in goals and judge(goal, multipliers, facts), "a bound is too weak for its goal"
+        )
+        done.add(goal)
+    for position, subtrees in (array(split, 2) for split in array(splits)):
+        everywhere = set(goals)
+        for assumed, subtree in zip(
+            _cases(table, position, facts, len(array(subtrees))), subtrees, strict=True
+        ):
+            everywhere &= proved(table, subtree, table.terms.assume(facts, assumed), goals, judge)
+        done |= everywhere
+    return done
+
+
+def require_empty(table: Table, tree: Json, facts: Facts, reason: str) -> None:
+    """No point meets the facts: the tree proves a goal that no bound can."""
+    require(proved(table, tree, facts, [0], lambda *_: False), reason)
+
+
+def _cases(table: Table, position: Json, facts: Facts, count: int) -> Iterator[list[Condition]]:
+    """What each case of a split may assume. Every point that meets the facts is in one of the cases."""
+    terms = table.terms
+    if integer(position) in table.tops:
+        size, arguments = table.tops[position]
+        require(comb(len(arguments), size) == count, "a split lacks a case")
+        for largest in combinations(arguments, size):
+            yield [terms.at_most_zero([(1, table.form(position)), *((-1, argument) for argument in largest)])]
+    else:
+        require(
+            position in table.disjunctions and table.condition(position) in facts, "a split has no ground"
+        )
+        parts = table.disjunctions[position]
+        require(len(parts) == count, "a split lacks a case")
+        for place, part in enumerate(parts):
+            yield [part, *map(terms.negation, parts[:place])]

@@ -1,0 +1,140 @@
+"""The vertices under the least of some linear functions on the simplex, or on its sorted chamber."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from flint import fmpz_mat
+
+from exactpoly.errors import Undecided
+from exactpoly.geometry.groups import Blocks
+from exactpoly.geometry.linear_algebra import null_space
+from exactpoly.geometry.ppl_backend import Cone
+from exactpoly.geometry.vectors import IntVector, primitive, unit
+
+VERTEX_LIMIT = 200_000
+
+
+@dataclass(frozen=True)
+class Hypograph:
+    """The least of ⟨p, row⟩, over the p that decrease along each block. Rows increase along each block.
+
+    Vertices are integer weights, in lexicographic order. `heights` has the least value at each, and `ties`
+    the rows that attain it, by number.
+    """
+
+    blocks: Blocks
+    rows: list[IntVector]
+    vertices: list[IntVector]
+    heights: list[int]
+    ties: list[list[int]]
+
+    @classmethod
+    def of(
+        cls,
+        rows: Iterable[IntVector],
+        blocks: Blocks,
+        pieces: Iterable[Sequence[IntVector]] = ((),),
+        on_cut: Callable[[], None] = lambda: None,
+    ) -> "Hypograph":
+        """Each piece is a polytope with walls ⟨wall, p⟩ ≥ 0; the vertices over all of them are listed."""
+        # Rows that are low in the middle of the simplex go first: other orders can pass through 2ⁿ vertices.
+        ordered = sorted(rows, key=lambda row: (sum(row), row))
+        vertices = sorted(
+            {vertex for walls in pieces for vertex in _vertices(ordered, blocks, walls, on_cut)}
+        )
+        heights, ties = [], []
+        columns = fmpz_mat([list(row) for row in ordered]).transpose()
+        for start in range(0, len(vertices), 256):
+            on_cut()
+            for values in (fmpz_mat([list(v) for v in vertices[start : start + 256]]) * columns).tolist():
+                heights.append(int(least := min(values)))
+                ties.append([number for number, value in enumerate(values) if value == least])
+        return cls(blocks, ordered, vertices, heights, ties)
+
+    def essential_rows(self) -> set[IntVector]:
+        """The rows that are least on a full-dimensional set: no other row or wall holds all their vertices."""
+        on_row = [0] * len(self.rows)
+        for number, tied in enumerate(self.ties):
+            for row in tied:
+                on_row[row] |= 1 << number
+        steps = [_steps(vertex, self.blocks) for vertex in self.vertices]
+        on_wall = [
+            sum(1 << i for i, step in enumerate(column) if not step) for column in zip(*steps, strict=True)
+        ]
+        essential = set()
+        for row, mask in enumerate(on_row):
+            rivals = (
+                [on_row[other] for other in self.ties[mask.bit_length() - 1] if other != row] if mask else [0]
+            )
+            if not any(mask & other == mask for other in (*rivals, *on_wall)):
+                essential.add(self.rows[row])
+        return essential
+
+    def with_rows(self, kept: set[IntVector]) -> "Hypograph":
+        """The same function, given by fewer rows."""
+        numbers = {old: new for new, old in enumerate(n for n, row in enumerate(self.rows) if row in kept)}
+        ties = [[numbers[row] for row in tied if row in numbers] for tied in self.ties]
+        return replace(self, rows=[self.rows[number] for number in numbers], ties=ties)
+
+    def flat_direction(self, number: int) -> IntVector | None:
+        """For a vertex made only by the chamber's walls: a direction along which the whole function is linear.
+
+        The whole function is the least over every rearrangement of every row. None means a true vertex.
+        """
+        if not self.blocks.movable:
+            return None
+        vertex, optimal = self.vertices[number], [self.rows[row] for row in self.ties[number]]
+        tied = defaultdict(list)
+        for place, block in enumerate(self.blocks.blocks):
+            for position in block:
+                if vertex[position]:
+                    tied[place, vertex[position]].append(position)
+        direction = [0] * len(vertex)
+        for first, *others in tied.values():
+            if others and all(row[first] == row[others[-1]] for row in optimal):
+                direction[first], direction[others[0]] = 1, -1
+                return tuple(direction)
+        # Any direction left must move tied positions together, or a rearranged row would come loose.
+        groups = list(tied.values())
+        sums = [[sum(row[position] for position in group) for group in groups] for row in optimal]
+        gaps = [[a - b for a, b in zip(row, sums[0], strict=True)] for row in sums[1:]]
+        for solution in null_space([[len(group) for group in groups], *gaps], len(groups))[:1]:
+            for group, step in zip(groups, solution, strict=True):
+                for position in group:
+                    direction[position] = step
+            return tuple(direction)
+        return None
+
+
+def _steps(weights: IntVector, blocks: Blocks) -> list[int]:
+    """How much each entry exceeds the next in its block. In these coordinates the chamber is an orthant."""
+    runs = [[*(weights[position] for position in block), 0] for block in blocks.blocks]
+    return [run[place] - run[place + 1] for run in runs for place in range(len(run) - 1)]
+
+
+def _vertices(
+    rows: list[IntVector], blocks: Blocks, walls: Sequence[IntVector], on_cut: Callable[[], None]
+) -> Iterable[IntVector]:
+    def by_steps(row: IntVector) -> list[int]:
+        return [total for block in blocks.blocks for total in accumulate(row[position] for position in block)]
+
+    size = len(rows[0])
+    cone = Cone(
+        size + 1, [*(unit(size + 1, axis) for axis in range(size)), *((*by_steps(w), 0) for w in walls)]
+    )
+    for row in rows:
+        on_cut()
+        if cone.cut((*by_steps(row), -1)) > VERTEX_LIMIT:
+            raise Undecided(f"the Bayes risk has more corners than the limit of {VERTEX_LIMIT:,}")
+    for ray in cone.rays():
+        weights, end = [0] * size, 0
+        for block in blocks.blocks:
+            end += len(block)
+            for position, weight in zip(
+                block[::-1], accumulate(ray[end - len(block) : end][::-1]), strict=True
+            ):
+                weights[position] = weight
+        if any(weights):
+            yield primitive(weights)

@@ -1,0 +1,107 @@
+"""Branch and bound: the largest ratio of a stake to the gap between a convex cost and its floor, on a region."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from exactpoly.geometry.vectors import IntVector
+from exactpoly.piecewise.branch import Branch, Obstacle
+from exactpoly.piecewise.evaluation import Evaluation
+from exactpoly.piecewise.expression import Expression
+from exactpoly.piecewise.relaxation import Multipliers, Point, Relaxation, minimize_mixtures
+from exactpoly.piecewise.search import Heartbeat, Tree, refute, unwatched
+
+# With this many goals to share it, a proof that a case is empty is worth looking for first.
+_MANY_GOALS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Goal:
+    """On the region, ratio × (the mixture of the costs - floor) must be at least the positive stake."""
+
+    number: int
+    mixture: IntVector
+    floor: Fraction
+    stake: Fraction
+
+
+@dataclass(frozen=True)
+class Approach:
+    """For all small t > 0, point + t·direction is in the region. At the point the goal's gap is `gap`."""
+
+    goal: Goal
+    gap: Fraction
+    point: Point
+    direction: Point
+
+
+class NoGap(Exception):
+    """A region comes arbitrarily close to a floor, so no ratio will do."""
+
+    def __init__(self, approach: Approach) -> None:
+        self.approach = approach
+
+
+class Bounder:
+    """Proves goals with the least ratio that suits all of those seen so far. `worst` attains it."""
+
+    def __init__(self, heartbeat: Heartbeat = unwatched) -> None:
+        self.ratio = Fraction(0)
+        self.worst: Approach | None = None
+        self._heartbeat = heartbeat
+
+    def prove(self, branch: Branch, costs: Sequence[Expression], goals: Sequence[Goal]) -> Tree:
+        """The goals' proof on a branch. A region is split only as far as some goal needs it."""
+        if len(goals) >= _MANY_GOALS and isinstance(proof := refute(branch, self._heartbeat), Tree):
+            return proof
+        bounds, deferred = [], defaultdict[Obstacle, list[Goal]](list)
+        interior: Point | Multipliers | None = None
+        minima = minimize_mixtures(branch.rows, costs, [goal.mixture for goal in goals])
+        for place, (goal, minimum) in enumerate(zip(goals, minima, strict=True)):
+            self._heartbeat()
+            if isinstance(minimum, Multipliers):
+                return Tree(empty=minimum)
+            gap = minimum.value - goal.floor
+            if self.ratio * gap < goal.stake:
+                direction: Point = {}
+                if all(map(Evaluation(minimum.point).holds, branch.region)):
+                    obstacle = None
+                else:
+                    # The minimiser may fail a strict row. Points on the way to an inner one meet them all.
+                    if any(row.strict for row in branch.rows):
+                        interior = Relaxation(branch.rows).find_point() if interior is None else interior
+                        if isinstance(interior, Multipliers):
+                            return Tree(empty=interior)
+                        direction = {name: x - minimum.point[name] for name, x in interior.items()}
+                    obstacle = branch.obstacle(Evaluation(minimum.point, direction))
+                if obstacle is not None:
+                    is_new = obstacle not in deferred
+                    deferred[obstacle].append(goal)
+                    if is_new and len(goals) - place > _MANY_GOALS and self._has_one_case(branch, obstacle):
+                        deferred[obstacle] += goals[place + 1 :]
+                        break
+                    continue
+                self._attain(Approach(goal, gap, minimum.point, direction))
+            bounds.append((goal.number, minimum.multipliers))
+        tree = Tree(bounds=bounds)
+        for obstacle, waiting in deferred.items():
+            tree = tree.with_cases(
+                obstacle, [self.prove(case, costs, waiting) for case in branch.cases(obstacle)]
+            )
+            if tree.empty:
+                break
+        return tree
+
+    def _attain(self, approach: Approach) -> None:
+        if approach.gap <= 0:
+            raise NoGap(approach)
+        self.ratio, self.worst = approach.goal.stake / approach.gap, approach
+
+    def _has_one_case(self, branch: Branch, obstacle: Obstacle) -> bool:
+        """Whether a split only brings out what the region implies, as for the last rule of an argmax."""
+        inhabited = (
+            case for case in branch.cases(obstacle) if not isinstance(refute(case, self._heartbeat), Tree)
+        )
+        next(inhabited, None)
+        return next(inhabited, None) is None
