@@ -124,7 +124,8 @@ def analysis_text(analysis: "Analysis") -> str:
         for name in embedded.reports[:_LISTED_ROWS]
     ]
     lines = [
-        f"The surrogate embeds this loss, with {len(embedded.reports):,} reports, on the labels {names_text(problem.labels)}:",
+        f"The surrogate embeds this loss, with {len(embedded.reports):,} reports, "
+        f"on the labels {names_text(problem.labels)}:",
         *table_lines([("report", "losses", "at u ="), *rows]),
     ]
     if len(embedded.reports) > len(rows):
