@@ -88,14 +88,31 @@ class LinearProgram:
             )
             for index, (terms, constant) in enumerate(self.rows)
         ]
-        program = LinearProgram(self.size + 2, [*rows, ({slack: 1, unit: -1}, 0), ({slack: 1}, -1)])
-        objective = {slack: -1}
-        vertex = program._propose(objective, [objective])
-        optimum = (vertex and vertex.optima([(1,)])[0]) or program._by_exact_simplex(objective)
-        assert optimum
+        rows += [({slack: 1, unit: -1}, 0), ({slack: 1}, -1)]
+        optimum = LinearProgram(self.size + 2, rows)._known_to_exist({slack: -1})
         if optimum.value < 0:
             return tuple(entry / optimum.point[unit] for entry in optimum.point[: self.size])
-        return Infeasible({row: weight for row, weight in optimum.multipliers.items() if row < len(rows)})
+        return Infeasible({row: weight for row, weight in optimum.multipliers.items() if row < len(self.rows)})
+
+    def way_inside(self, point: Vector, strict: Collection[int] = ()) -> Vector | Infeasible:
+        """A direction from a feasible point that leaves every row it can, and so all those in `strict`."""
+        divisor = common_denominator(point)
+        integers = scaled(point, divisor)
+        tight = [index for index, row in enumerate(self.rows) if not _value(row, integers, divisor)]
+        slacks = range(self.size, self.size + len(tight))
+        rows: list[SparseRow] = [({**self.rows[row][0], slack: 1}, 0) for row, slack in zip(tight, slacks, strict=True)]
+        rows += [bound for slack in slacks for bound in (({slack: 1}, -1), ({slack: -1}, 0))]
+        optimum = LinearProgram(slacks.stop, rows)._known_to_exist(dict.fromkeys(slacks, -1))
+        if all(optimum.point[slack] for row, slack in zip(tight, slacks, strict=True) if row in strict):
+            return optimum.point[: self.size]
+        # The multipliers cancel the variables, and weigh every row that no direction can leave.
+        return Infeasible({tight[row]: weight for row, weight in optimum.multipliers.items() if row < len(tight)})
+
+    def _known_to_exist(self, objective: Objective) -> Optimum:
+        vertex = self._propose(objective, [objective])
+        optimum = (vertex and vertex.optima([(1,)])[0]) or self._by_exact_simplex(objective)
+        assert optimum
+        return optimum
 
     def _propose(self, objective: Objective, costs: Sequence[Objective]) -> "_Vertex | None":
         self._simplex = self._simplex or FloatSimplex(self.size, self.rows)
@@ -163,9 +180,8 @@ class _Vertex:
         point, divisor = [0] * program.size, int(denominator)
         for column, entry in zip(basis.columns, numerators.entries(), strict=True):
             point[column] = int(entry)
-        for terms, constant in program.rows:
-            if dot(terms.values(), map(point.__getitem__, terms)) + constant * divisor > 0:
-                return None
+        if any(_value(row, point, divisor) > 0 for row in program.rows):
+            return None
         weights = weights.transpose()
         if outside:
             left = weights * _matrix(tight, outside) + _matrix(costs, outside) * scale
@@ -197,6 +213,12 @@ class _Vertex:
             value = Fraction(dot(weights, self.constants), self.scale)
             found.append(Optimum(self.point, value, multipliers, self.scale))
         return found
+
+
+def _value(row: SparseRow, numerators: Sequence[int], divisor: int) -> int:
+    """A row's value at a point, times the point's common denominator."""
+    terms, constant = row
+    return dot(terms.values(), map(numerators.__getitem__, terms)) + constant * divisor
 
 
 def _matrix(rows: Sequence[Mapping[int, int]], columns: Sequence[int]) -> fmpz_mat:

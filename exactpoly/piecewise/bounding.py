@@ -56,7 +56,6 @@ class Bounder:
         if len(goals) >= _MANY_GOALS and isinstance(proof := refute(branch, self._heartbeat), Tree):
             return proof
         bounds, deferred = [], defaultdict[Obstacle, list[Goal]](list)
-        interior: Point | Multipliers | None = None
         minima = minimize_mixtures(branch.rows, costs, [goal.mixture for goal in goals])
         for place, (goal, minimum) in enumerate(zip(goals, minima, strict=True)):
             self._heartbeat()
@@ -64,17 +63,12 @@ class Bounder:
                 return Tree(empty=minimum)
             gap = minimum.value - goal.floor
             if self.ratio * gap < goal.stake:
-                direction: Point = {}
-                if all(map(Evaluation(minimum.point).holds, branch.region)):
-                    obstacle = None
-                else:
-                    # The minimiser may fail a strict row. Points on the way to an inner one meet them all.
-                    if any(row.strict for row in branch.rows):
-                        interior = Relaxation(branch.rows).find_point() if interior is None else interior
-                        if isinstance(interior, Multipliers):
-                            return Tree(empty=interior)
-                        direction = {name: x - minimum.point[name] for name, x in interior.items()}
-                    obstacle = branch.obstacle(Evaluation(minimum.point, direction))
+                direction: Point | Multipliers = {}
+                if not all(map(Evaluation(minimum.point).holds, branch.region)):
+                    direction = minimum.way_inside()
+                if isinstance(direction, Multipliers):
+                    return Tree(empty=direction)
+                obstacle = branch.obstacle(Evaluation(minimum.point, direction))
                 if obstacle is not None:
                     is_new = obstacle not in deferred
                     deferred[obstacle].append(goal)

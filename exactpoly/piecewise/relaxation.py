@@ -35,6 +35,12 @@ class Minimum:
     value: Fraction
     point: Point
     multipliers: Multipliers
+    # The point in all the columns of its own relaxation, which can find a way inside from it.
+    vertex: Vector
+    relaxation: "Relaxation"
+
+    def way_inside(self) -> Point | Multipliers:
+        return self.relaxation.way_inside(self.vertex)
 
 
 class Relaxation:
@@ -55,17 +61,17 @@ class Relaxation:
         for atom in found:
             if isinstance(atom, Top):
                 self._bound_from_below(atom)
-        self._program = LinearProgram(self._size, self._rows)
-        self._denominator = lcm(*(cost.integral[0] for cost in costs))
-        self._costs = [self._row(cost, self._denominator) for cost in costs]
+        self.program = LinearProgram(self._size, self._rows)
+        self.denominator = lcm(*(cost.integral[0] for cost in costs))
+        self.costs = [self._row(cost, self.denominator) for cost in costs]
 
     def minimize(self, mixture: IntVector = (1,)) -> Minimum | Multipliers:
         """The least mixture of the costs on the closure, or the proof that the closure is empty."""
         return next(self.minimize_each([mixture]))
 
     def minimize_each(self, mixtures: Sequence[IntVector]) -> Iterator[Minimum | Multipliers]:
-        constants = [constant for _, constant in self._costs]
-        results = self._program.minimize_each([terms for terms, _ in self._costs], mixtures)
+        constants = [constant for _, constant in self.costs]
+        results = self.program.minimize_each([terms for terms, _ in self.costs], mixtures)
         # Many mixtures share one vertex, which is then named once.
         points: dict[int, tuple[Vector, Point]] = {}
         for mixture, result in zip(mixtures, results, strict=True):
@@ -73,20 +79,30 @@ class Relaxation:
                 yield self._multipliers(0, result.multipliers)
                 continue
             if id(result.point) not in points:
-                points[id(result.point)] = result.point, self._named(result.point)
+                points[id(result.point)] = result.point, self.named(result.point)
             numerator, denominator = result.value.as_integer_ratio()
             yield Minimum(
-                Fraction(numerator + denominator * dot(mixture, constants), denominator * self._denominator),
+                Fraction(numerator + denominator * dot(mixture, constants), denominator * self.denominator),
                 points[id(result.point)][1],
-                self._multipliers(result.scale * self._denominator, result.multipliers),
+                self._multipliers(result.scale * self.denominator, result.multipliers),
+                result.point,
+                self,
             )
 
     def find_point(self) -> Point | Multipliers:
         """A point at which the strict facts hold strictly, or the proof that there is none."""
-        found = self._program.find_point(self._strict)
-        return (
-            self._multipliers(0, found.multipliers) if isinstance(found, Infeasible) else self._named(found)
-        )
+        found = self.find_vertex()
+        return found if isinstance(found, Multipliers) else self.named(found)
+
+    def find_vertex(self) -> Vector | Multipliers:
+        """Like `find_point`, with every column."""
+        found = self.program.find_point(self._strict)
+        return self._multipliers(0, found.multipliers) if isinstance(found, Infeasible) else found
+
+    def way_inside(self, vertex: Vector) -> Point | Multipliers:
+        """A direction that breaks every tie that can be broken, or the proof that a strict fact never holds."""
+        found = self.program.way_inside(vertex, self._strict)
+        return self._multipliers(0, found.multipliers) if isinstance(found, Infeasible) else self.named(found)
 
     def _bound_from_below(self, top: Top) -> None:
         column = self._columns[top]
@@ -116,7 +132,7 @@ class Relaxation:
         scale = multiple // denominator
         return {self._columns[atom]: scale * factor for atom, factor in terms.items()}, scale * constant
 
-    def _named(self, point: Vector) -> Point:
+    def named(self, point: Vector) -> Point:
         return {name: point[column] for name, column in self._variables.items()}
 
     def _multipliers(self, scale: int, by_row: Mapping[int, int]) -> Multipliers:

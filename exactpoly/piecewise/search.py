@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import filterfalse, islice
 
 from exactpoly.piecewise.branch import Branch, Obstacle
 from exactpoly.piecewise.evaluation import Evaluation
@@ -37,12 +39,18 @@ def unwatched() -> None:
 def refute(branch: Branch, heartbeat: Heartbeat = unwatched) -> Tree | Point:
     """A proof that the branch is empty, or else a point of its region."""
     heartbeat()
-    point = Relaxation(branch.rows).find_point()
-    if isinstance(point, Multipliers):
-        return Tree(empty=point)
-    obstacle = branch.obstacle(Evaluation(point))
+    relaxation = Relaxation(branch.rows)
+    vertex = relaxation.find_vertex()
+    if isinstance(vertex, Multipliers):
+        return Tree(empty=vertex)
+    point, direction = relaxation.named(vertex), None
+    if len(list(islice(filterfalse(Evaluation(point).holds, branch.region), 2))) > 1:
+        # A vertex has ties, at which many facts fail by accident. One that fails inside is worth a split.
+        direction = relaxation.way_inside(vertex)
+    assert not isinstance(direction, Multipliers)
+    obstacle = branch.obstacle(Evaluation(point, direction))
     if obstacle is None:
-        return point
+        return _stepped(branch, point, direction) if direction else point
     cases = []
     for case in branch.cases(obstacle):
         result = refute(case, heartbeat)
@@ -50,6 +58,16 @@ def refute(branch: Branch, heartbeat: Heartbeat = unwatched) -> Tree | Point:
             return result
         cases.append(result)
     return Tree().with_cases(obstacle, cases)
+
+
+def _stepped(branch: Branch, point: Point, direction: Point) -> Point:
+    """A point of the region, given that all those close enough along a direction are."""
+    step = Fraction(1)
+    while True:
+        moved = {name: x + step * direction[name] for name, x in point.items()}
+        if all(map(Evaluation(moved).holds, branch.region)):
+            return moved
+        step = step * step / 2
 
 
 def find_point(conditions: Iterable[Condition], heartbeat: Heartbeat = unwatched) -> Point | None:
