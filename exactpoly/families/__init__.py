@@ -1,0 +1,1 @@
+"""Symbolic parameters: closed forms, and proofs that hold for every size."""

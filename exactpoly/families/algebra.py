@@ -1,0 +1,118 @@
+"""Rational functions in lowest terms, linear systems over them, and the way to sympy and back."""
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+import sympy
+from sympy.polys.matrices import DomainMatrix
+
+from exactpoly.families import terms
+from exactpoly.families.rewriting import nodes
+from exactpoly.families.terms import ONE, TRUE, ZERO, Node, Num, number, of
+
+
+class _Field:
+    """The rational functions of every atom but `inv` in some terms."""
+
+    def __init__(self, values: Iterable[Num]) -> None:
+        found: dict[Node, None] = {}
+        pending = list(values)
+        for value in pending:
+            for atom in value.atoms:
+                if atom.op == "inv":
+                    pending.append(atom.args[0])
+                else:
+                    found[atom] = None
+        self._atoms = sorted(found, key=lambda atom: atom.key)
+        self.domain = sympy.QQ.frac_field(*sympy.symbols(f"x:{max(len(found), 1)}"))
+        self._generators = dict(zip(self._atoms, self.domain.gens, strict=False))
+
+    def element(self, value: Num) -> Any:
+        result = self.domain.zero
+        for monomial, factor in value.terms.items():
+            factors = (
+                1 / self.element(a.args[0]) if a.op == "inv" else self._generators[a] for a in monomial
+            )
+            result += math.prod(factors, start=self.domain.one * factor.numerator / factor.denominator)
+        return result
+
+    def term(self, element: Any) -> Num:
+        return self.polynomial(element.numer) / self.polynomial(element.denom)
+
+    def polynomial(self, polynomial: Any) -> Num:
+        return terms.total(
+            math.prod(
+                (of(atom) ** power for atom, power in zip(self._atoms, powers, strict=False)),
+                start=number(Fraction(int(factor.numerator), int(factor.denominator))),
+            )
+            for powers, factor in polynomial.terms()
+        )
+
+
+def reduced(value: Num) -> Num:
+    """The same rational function, in lowest terms."""
+    if all(atom.op != "inv" for atom in value.atoms):
+        return value
+    field = _Field([value])
+    return field.term(field.element(value))
+
+
+def defined(values: Iterable[Num]) -> Node:
+    """The condition that no denominator in some terms is 0."""
+    inverses = [node for value in values for node in nodes(value) if node.op == "inv"]
+    return terms.both(~node.args[0].equals(0) for node in reversed(inverses))
+
+
+def solved(equations: Sequence[Num], unknowns: Sequence[str]) -> tuple[dict[str, Num], Node]:
+    """The solution of a square regular system, each of whose terms is 0, and when it stays regular."""
+    rows = []
+    for equation in equations:
+        rest, factors = terms.split(equation, unknowns)
+        named = {atom.args[0]: factor for atom, factor in factors.items()}
+        rows.append([*(named.get(name, ZERO) for name in unknowns), -rest])
+    if not rows:
+        return {}, TRUE
+    field = _Field(entry for row in rows for entry in row)
+    size = len(unknowns)
+    matrix = DomainMatrix([list(map(field.element, row)) for row in rows], (size, size + 1), field.domain)
+    solution = [field.term(row[-1]) for row in matrix.rref()[0].to_list()]
+    regular = ~field.polynomial(matrix[:, :size].det().numer).equals(0)
+    return dict(zip(unknowns, solution, strict=True)), regular & defined(solution)
+
+
+def to_sympy(term: Num | Node) -> Any:
+    """An expanded term, whose variables become plain symbols."""
+    if isinstance(term, Num):
+        return sympy.Add(
+            *(sympy.Mul(sympy.Rational(c), *map(to_sympy, monomial)) for monomial, c in term.terms.items())
+        )
+    if term.op in ("real", "int"):
+        return sympy.Symbol(term.args[0])
+    if term.op == "max":
+        entries = ((to_sympy(part.args[2]), to_sympy(part.args[1])) for part in term.args)
+        return sympy.Max(*(sympy.Piecewise(entry, (-sympy.oo, True)) for entry in entries))
+    parts = [to_sympy(arg) for arg in term.args]
+    if term.op == "ite":
+        return sympy.Piecewise((parts[1], parts[0]), (parts[2], True))
+    if term.op in ("le", "lt"):
+        constant, rest = parts[0].as_coeff_Add()
+        return (sympy.Le if term.op == "le" else sympy.Lt)(rest, -constant).canonical
+    return {"inv": lambda x: 1 / x, "floor": sympy.floor, "and": sympy.And, "or": sympy.Or}[term.op](*parts)
+
+
+def from_sympy(expression: Any, variables: dict[str, Num]) -> Num:
+    """A rational function with maxima and minima, as a term."""
+    if expression.is_Rational:
+        return number(Fraction(int(expression.p), int(expression.q)))
+    if expression.is_Symbol:
+        return variables[expression.name]
+    if expression.is_Pow:
+        return from_sympy(expression.base, variables) ** int(expression.exp)
+    parts = [from_sympy(arg, variables) for arg in expression.args]
+    if expression.is_Mul:
+        return math.prod(parts, start=ONE)
+    if expression.is_Add:
+        return terms.total(parts)
+    return {sympy.Max: terms.maximum, sympy.Min: terms.minimum}[expression.func](*parts)

@@ -1,0 +1,80 @@
+"""The cases that a claim about a link comes down to, and what is to be shown in each."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from exactpoly.families.blocks import Layout
+from exactpoly.families.cells import unknowns_of
+from exactpoly.families.corners import Shape
+from exactpoly.families.ledger import Failure, Ledger, Statement
+from exactpoly.families.rewriting import rebuilt, substitute
+from exactpoly.families.terms import FALSE, ZERO, Node, Num
+
+
+@dataclass(frozen=True)
+class Case:
+    """A corner and a part of one report's region, where `facts` hold.
+
+    `regret` is the report's, and `cost` the surrogate's regret at u. For separation they are 1 and a distance.
+    The variables that start with "u." are the coordinates, and those that start with "m." count indices.
+    """
+
+    title: str
+    facts: Node
+    regret: Num
+    cost: Num
+    # What the case was made from, if it stands for blocks of indices.
+    origin: tuple[Shape, Layout] | None = None
+
+    @property
+    def wrong(self) -> Node:
+        return self.facts & (self.regret > 0)
+
+    @property
+    def blocks(self) -> tuple[str, ...]:
+        return self.origin[1].legend() if self.origin else ()
+
+
+class Reduction(Protocol):
+    """A valid problem throughout a range, as cases that cover every corner and every point."""
+
+    @property
+    def cases(self) -> list[Case]: ...
+
+    def separation_cases(self, norm: str) -> list[Case]: ...
+
+
+def possible(cases: Iterable[Case]) -> list[Case]:
+    """The distinct cases in which the report can be wrong."""
+    distinct = {(case.wrong, case.regret, case.cost): case for case in reversed(list(cases))}
+    return [case for case in reversed(distinct.values()) if case.wrong != FALSE]
+
+
+def ratio_bounds(kind: str, cases: Iterable[Case], factor: Num, divisor: Num) -> Iterator[Statement]:
+    """That regret / cost ≤ factor / divisor."""
+    for case in cases:
+        claim = (factor * case.cost, ">=", divisor * case.regret)
+        yield Statement(kind, case.title, case.wrong, claim, case.blocks)
+
+
+def establish_calibration(cases: Iterable[Case], ledger: Ledger) -> None:
+    """The cost attains its minimum on the closure of a region, so it suffices that it is positive there."""
+    for case in cases:
+        claim = (case.cost, ">", ZERO)
+        try:
+            ledger.establish(Statement("calibration", case.title, closure(case.wrong), claim, case.blocks))
+        except Failure:
+            # Closing strict inequalities can fill a region that was empty, so ask for a second point inside.
+            second = substitute(case.wrong, {name: f"{name}b" for name in unknowns_of(case.wrong)})
+            ledger.establish(
+                Statement("calibration", case.title, closure(case.wrong) & second, claim, case.blocks)
+            )
+
+
+def closure(formula: Node) -> Node:
+    """A closed superset: each comparison that involves u is made non-strict."""
+    if formula.op in ("and", "or"):
+        result: Node = rebuilt(formula, closure)
+        return result
+    return formula.args[0] <= 0 if unknowns_of(formula) else formula

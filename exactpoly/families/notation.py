@@ -1,0 +1,86 @@
+"""Expanded terms as a reader wants them, in text and in LaTeX."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+import sympy
+
+from exactpoly.families.terms import TRUE, Monomial, Node, Num
+
+
+@dataclass(frozen=True)
+class Notation:
+    """One statement, as plain text and as LaTeX for math mode."""
+
+    text: str
+    latex: str
+
+
+def written(term: Num | Node) -> Notation:
+    return Notation(_Writer(latex=False).term(term), _Writer(latex=True).term(term))
+
+
+def related(left: Num, relation: str, right: Num) -> Notation:
+    """A comparison whose sides are kept as they are."""
+    first, second = written(left), written(right)
+    sign = {">=": r"\ge", "<=": r"\le"}.get(relation, relation)
+    return Notation(f"{first.text} {relation} {second.text}", f"{first.latex} {sign} {second.latex}")
+
+
+class _Writer:
+    def __init__(self, *, latex: bool) -> None:
+        self._latex = latex
+
+    def _pick(self, text: str, latex: str) -> str:
+        return latex if self._latex else text
+
+    def term(self, term: Num | Node) -> str:
+        if isinstance(term, Num):
+            return self._polynomial(term)
+        if term.op in ("le", "lt"):
+            return self._comparison(term.args[0], "<" if term.op == "lt" else self._pick("<=", r"\le"))
+        if not term.args:
+            return self._pick(str(term == TRUE), rf"\text{{{str(term == TRUE).lower()}}}")
+        parts = [f"({self.term(p)})" if p.op in ("and", "or") else self.term(p) for p in term.args]
+        return self._pick(f" {term.op} ", rf" \text{{ {term.op} }} ").join(parts)
+
+    def _comparison(self, gap: Num, relation: str) -> str:
+        left = Num({monomial: factor for monomial, factor in gap.terms.items() if factor > 0})
+        return f"{self._polynomial(left)} {relation} {self._polynomial(left - gap)}"
+
+    def _polynomial(self, value: Num) -> str:
+        ordered = sorted(value.terms.items(), key=lambda item: item[1] < 0)
+        text = " ".join(f"{'-' if c < 0 else '+'} {self._monomial(m, abs(c))}" for m, c in ordered)
+        return re.sub(r"^\+ |^(-) ", lambda match: match.group(1) or "", text) or "0"
+
+    def _monomial(self, monomial: Monomial, factor: Fraction) -> str:
+        above = sorted((self._atom(atom) for atom in monomial if atom.op != "inv"), key=len)
+        below = [self._factor(atom.args[0]) for atom in monomial if atom.op == "inv"]
+        above = [str(factor.numerator)] * (factor.numerator != 1 or not above) + above
+        below = [str(factor.denominator)] * (factor.denominator != 1) + below
+        top, bottom = (self._pick("*", r"\,").join(part) for part in (above, below))
+        if not below:
+            return top
+        is_simple = re.fullmatch(r"\w+|\([^()]*\)", bottom)
+        return self._pick(f"{top}/{bottom if is_simple else f'({bottom})'}", rf"\frac{{{top}}}{{{bottom}}}")
+
+    def _factor(self, value: Num) -> str:
+        return f"({self._polynomial(value)})" if len(value.terms) > 1 else self._polynomial(value)
+
+    def _atom(self, atom: Node) -> str:
+        if atom.op in ("real", "int"):
+            name = atom.args[0]
+            return self._pick(name.replace(".", "_"), sympy.latex(sympy.Symbol(name.replace(".", "_"))))
+        if atom.op == "max":
+            entries = ", ".join(self._entry(*part.args[1:]) for part in atom.args)
+            return self._pick(f"max({entries})", rf"\max({entries})")
+        if atom.op == "floor":
+            inner = self.term(atom.args[0])
+            return self._pick(f"floor({inner})", rf"\lfloor {inner} \rfloor")
+        otherwise = self._pick(" else ", r" \text{ else } ")
+        return f"({self._entry(*atom.args[:2])}{otherwise}{self.term(atom.args[2])})"
+
+    def _entry(self, guard: Node, value: Num) -> str:
+        condition = self._pick(" if ", r" \text{ if } ") + self.term(guard)
+        return self.term(value) + ("" if guard == TRUE else condition)

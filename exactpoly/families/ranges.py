@@ -1,0 +1,264 @@
+"""The values of the parameters that a claim is about."""
+
+import ast
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from exactpoly.analysis.embedded import analyze
+from exactpoly.errors import InputError, located, shorten, suggestion
+from exactpoly.families import terms
+from exactpoly.families.listings import Outside, Value, explicit
+from exactpoly.families.rewriting import Valuation, Values, nodes, substitute
+from exactpoly.families.solver import Solver
+from exactpoly.families.symbolic import SymbolicReader
+from exactpoly.families.terms import TRUE, Node, Num, both
+from exactpoly.model import values as concrete
+from exactpoly.model.builtins import ALIASES, FUNCTIONS
+from exactpoly.model.problem import Problem
+from exactpoly.model.reader import ProblemFile, Reading, Settings
+from exactpoly.model.syntax import normalized_name, parse
+from exactpoly.piecewise.numbers import compact
+
+_ROUND_VALUES = [Fraction(x) for x in ("1/2", "1/4", "3/4", 0, 1, "-1/2", "1/3", 2, -1, "1/10", "3/2", 5)]
+# Values at which nothing should tie by accident.
+_GENERIC_SIZES = (11, 4, 7, 3, 19)
+_GENERIC_REALS = [Fraction(x, 101) for x in (31, 73, -37, 13, 157, -83, 347)]
+_MOST_SIZES_AT_A_LEVEL = 12
+
+
+@dataclass(frozen=True)
+class Range:
+    """A problem file, its open parameters, and the condition on them."""
+
+    file: ProblemFile
+    settings: Settings
+    variables: dict[str, Num]
+    condition: Node
+
+    @classmethod
+    def read(
+        cls, file: ProblemFile, texts: Sequence[str], settings: Settings | None, also: Iterable[str] = ()
+    ) -> "Range":
+        """The parameters that `texts` mention are open, unless they are set; so are those in `also`."""
+        if isinstance(texts, str):
+            raise InputError(f"the ranges are a list of conditions: write [{texts!r}]")
+        fixed = dict(settings or {})
+        with located(file.name):
+            defaults = Reading(file, fixed).names
+        known = list(map(normalized_name, file.document.get("parameters", {})))
+        with located("range"):
+            trees = [parse(text) for text in texts]
+            mentioned = [*also, *(name for tree in trees for name in _mentioned(tree, known))]
+        variables = {}
+        for name in (name for name in known if name in mentioned and name not in fixed):
+            with located(f"{file.name}: parameter {name}"):
+                is_size = _is_size(file, fixed, name, Fraction(concrete.number(defaults[name])))
+            variables[name] = terms.integer(name) if is_size else terms.real(name)
+        found = cls(file, fixed, variables, TRUE)
+        for text in texts:
+            condition, defined = found._read(text, "range")
+            if not isinstance(condition, Node):
+                raise InputError(f"range: '{shorten(text)}' is not a condition such as n >= 3")
+            found = found.where(defined & condition)
+        return found
+
+    def where(self, condition: Node) -> "Range":
+        return replace(self, condition=self.condition & condition)
+
+    def pinned(self, values: Values) -> "Range":
+        """The same range, with some of its parameters set."""
+        variables = {name: variable for name, variable in self.variables.items() if name not in values}
+        return Range(self.file, {**self.settings, **values}, variables, substitute(self.condition, values))
+
+    @property
+    def sizes(self) -> list[str]:
+        return [name for name, variable in self.variables.items() if variable.is_integer]
+
+    @property
+    def reals(self) -> list[str]:
+        return [name for name in self.variables if name not in self.sizes]
+
+    def up_to(self, level: int) -> Node:
+        return both(self.variables[name] <= level for name in self.sizes)
+
+    def level(self, values: Values) -> int:
+        """The largest of the sizes."""
+        return int(max((values[name] for name in self.sizes), default=0))
+
+    def point(self, values: Values) -> dict[str, Fraction]:
+        """The parameters among the values that a solver found."""
+        return {name: values.get(name, Fraction(0)) for name in self.variables}
+
+    def problem(self, values: Values) -> Problem:
+        with located(f"at {described(values)}" if values else "range"):
+            return self.file.problem({**self.settings, **values}, lambda s: analyze(Problem(s)).embedded)
+
+    def reader(self, *, strict: bool = True) -> SymbolicReader:
+        """A reader that knows the definitions and the parameters. Unless `strict`, just those that it can."""
+        reader = SymbolicReader()
+        for signature, body in self.file.document.get("define", {}).items():
+            head = parse(signature)
+            arguments = [ast.unparse(part) for part in head.args] if isinstance(head, ast.Call) else None
+            name = ast.unparse(head.func if isinstance(head, ast.Call) else head)
+            reader.definitions[name] = (arguments, tree_of(body))
+        for given, default in self.file.document.get("parameters", {}).items():
+            name = normalized_name(given)
+            try:
+                reader.names[name] = self.variables.get(name) or _value(
+                    reader, self.settings.get(given, default)
+                )
+            except Outside:
+                if strict:
+                    raise
+        return reader
+
+    def formula(self, text: str, key: str) -> tuple[Num, Node]:
+        """A number that depends on the parameters, and the condition that it is defined."""
+        value, defined = self._read(text, key)
+        if not isinstance(value, Num):
+            raise InputError(f"{key}: '{shorten(text)}' is not a number")
+        return value, defined
+
+    def _read(self, text: str, key: str) -> tuple[Value, Node]:
+        reader = self.reader(strict=False)
+        reader.requirements.clear()
+        with located(key):
+            tree = parse(text)
+            _mentioned(
+                tree, [*map(normalized_name, self.file.document.get("parameters", {})), *reader.definitions]
+            )
+            try:
+                value = reader.read(tree, {})
+            except Outside as error:
+                raise InputError(f"cannot use {error}; use arithmetic, max, min and abs") from None
+            if isinstance(value, Num | Node) and any(node.op in ("span", "top") for node in nodes(value)):
+                raise InputError(f"cannot use a loop or sum_largest in '{shorten(text)}'")
+        return value, both(reader.requirements)
+
+    def least_level(self, solver: Solver, *facts: Node) -> Values | None:
+        """Values that meet the range and the facts, with the largest size as small as it can be."""
+        best = solver.find([self.condition, *facts])
+        low = 0
+        while best is not None and low < (high := self.level(self.point(best))):
+            middle = min((low + high) // 2, 2 * low + 4)
+            found = solver.find([self.condition, *facts, self.up_to(middle)])
+            best, low = (best, middle + 1) if found is None else (found, low)
+        return best
+
+    def simplest(self, solver: Solver, *facts: Node) -> dict[str, Fraction] | None:
+        """A point of the range at which the facts can hold: the smallest sizes, then round numbers."""
+        if (found := self.least_level(solver, *facts)) is None:
+            return None
+        point = self.point(found)
+        claim = substitute(both([self.condition, *facts]), {name: point[name] for name in self.sizes})
+        for name in self.reals:
+            for value in [
+                *_ROUND_VALUES,
+                *(point[name].limit_denominator(10**p) for p in (1, 2, 4)),
+                point[name],
+            ]:
+                if (found := solver.find([pinned := substitute(claim, {name: value})])) is not None:
+                    claim, point = pinned, {**point, **found, name: value}
+                    break
+        return self.point(point)
+
+    def sizes_at(self, level: int, solver: Solver) -> list[dict[str, Fraction]]:
+        """Sizes in the range, the largest of which is `level`. Of many, an even spread."""
+        stride = 1 if len(self.sizes) < 3 else 1 + level // 10
+        options = sorted({*range(0, level, stride), level})
+        tuples = [
+            t for t in itertools.product(options, repeat=len(self.sizes)) if max(t, default=level) == level
+        ]
+        found = [dict(zip(self.sizes, map(Fraction, sizes), strict=True)) for sizes in tuples]
+        found = [sizes for sizes in found if self.admits(sizes, solver)]
+        step = 1 + len(found) // _MOST_SIZES_AT_A_LEVEL
+        return [sizes for place, sizes in enumerate(found) if place % step == 0 or place == len(found) - 1]
+
+    def admits(self, values: Values, solver: Solver) -> bool:
+        try:
+            rest = substitute(self.condition, values)
+            return solver.find([rest]) is not None if rest.names else Valuation({}).holds(rest)
+        except ZeroDivisionError:
+            return False
+
+    def every_size(self, solver: Solver, most: int) -> list[dict[str, Fraction]] | None:
+        """All the sizes in the range, smallest first, if there are at most `most`."""
+        found: list[dict[str, Fraction]] = []
+        while len(found) <= most:
+            others = [~both(self.variables[n].equals(x) for n, x in sizes.items()) for sizes in found]
+            if (values := solver.find([self.condition, *others])) is None:
+                return sorted(found, key=lambda sizes: (self.level(sizes), list(sizes.values())))
+            found.append({name: self.point(values)[name] for name in self.sizes})
+        return None
+
+    def samples(self, sizes: Values, solver: Solver) -> Iterator[dict[str, Fraction]]:
+        """Points of the range with these sizes, round ones first."""
+        grid = sorted(itertools.product(range(len(_ROUND_VALUES)), repeat=min(len(self.reals), 3)), key=sum)
+        points = [
+            {**sizes, **{name: _ROUND_VALUES[p] for name, p in zip(self.reals, itertools.cycle(places))}}
+            for places in grid
+        ]
+        if inside := [self.point(point) for point in points if Valuation(point).confirms(self.condition)]:
+            yield from inside
+        elif (found := solver.find([substitute(self.condition, sizes)])) is not None:
+            yield self.point({**found, **sizes})
+
+    def generic(self, solver: Solver, *facts: Node, turn: int = 0) -> dict[str, Fraction] | None:
+        """A point of the range at which the facts can hold, with as few coincidences as can be found."""
+        claim = both([self.condition, *facts])
+        if (found := solver.find([claim])) is None:
+            return None
+        point = self.point(found)
+        for place, name in enumerate([*self.sizes, *self.reals]):
+            pool = list(map(Fraction, _GENERIC_SIZES)) if name in self.sizes else _GENERIC_REALS
+            start = (place + turn) % len(pool)
+            near = (
+                [7, 3, 1]
+                if name in self.sizes
+                else [Fraction(sign, p) for p in (53, 1009) for sign in (1, -1)]
+            )
+            for value in [*pool[start:], *pool[:start], *(point[name] + step for step in near), point[name]]:
+                if (found := solver.find([pinned := substitute(claim, {name: value})])) is not None:
+                    claim, point = pinned, {**point, **found, name: value}
+                    break
+        return self.point(point)
+
+
+def described(values: Values) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def tree_of(given: object) -> ast.expr:
+    if isinstance(given, str):
+        return parse(given)
+    return ast.Constant(given if isinstance(given, bool) else compact(given))  # type: ignore[arg-type]
+
+
+def _value(reader: SymbolicReader, given: object) -> Value:
+    if isinstance(given, Mapping):
+        raise Outside("a parameter that is a table")
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return explicit([_value(reader, item) for item in given])
+    return reader.read(tree_of(given), {})
+
+
+def _mentioned(tree: ast.expr, known: Sequence[str]) -> list[str]:
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    local = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    called = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    for node in names:
+        is_function = id(node) in called and (node.id in FUNCTIONS or node.id in ALIASES)
+        if node.id not in known and node.id not in local and not is_function:
+            raise InputError(f"there is no parameter '{node.id}'; {suggestion(node.id, known)}")
+    return [node.id for node in names]
+
+
+def _is_size(file: ProblemFile, settings: Settings, name: str, default: Fraction) -> bool:
+    """Whether the file needs the parameter to be an integer."""
+    try:
+        file.problem({**settings, name: default + Fraction(1, 1009)})
+    except InputError as error:
+        return "an integer" in str(error)
+    return False

@@ -1,0 +1,209 @@
+"""Settling a claim about a range: a proof by block reduction or size by size, or else a refutation."""
+
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice
+
+from exactpoly.analysis.run import OutOfTime
+from exactpoly.errors import InputError, Undecided
+from exactpoly.families.cases import Reduction
+from exactpoly.families.claims import Claim, Miscalibrated
+from exactpoly.families.extension import establish_extension
+from exactpoly.families.fixed import valid_reduction
+from exactpoly.families.instance import read_instance
+from exactpoly.families.ledger import Failure, Ledger
+from exactpoly.families.notation import written
+from exactpoly.families.proof import FamilyResult
+from exactpoly.families.ranges import Range, described
+from exactpoly.families.reduction import BlockReduction
+from exactpoly.families.rewriting import Values, substitute
+from exactpoly.families.search import Search
+from exactpoly.families.solver import Solver
+from exactpoly.families.terms import TRUE, Node, both
+
+_MOST_SIZES = 16
+_LEVELS_COMPARED = 3
+_SUSPECTS = 3
+_SECONDS_TO_COMPARE = 5.0
+_SECONDS_FOR_A_SMALL_SIZE = 8.0
+
+
+def settle(scope: Range, claim: Claim, solver: Solver) -> FamilyResult:
+    attempt = _Attempt(scope, claim, solver)
+    try:
+        if (ledger := attempt.proof()) is not None:
+            cases, obligations = ledger.written_out()
+            where = f" whenever {written(scope.condition).text}" if scope.condition != TRUE else ""
+            parts = (tuple(ledger.outline), tuple(cases), obligations, tuple(attempt.search.checked))
+            return FamilyResult("proved", f"{claim}{where}", None, None, *parts)
+    except Undecided as error:
+        attempt.obstacles.append(str(error))
+    checked = tuple(attempt.search.checked)
+    if best := attempt.search.best:
+        reason = f"at {described(best.values)}, {best.reason}" if best.values else best.reason
+        return FamilyResult("refuted", reason, best.values, best.result.certificate, checked=checked)
+    sizes = dict.fromkeys(
+        described({name: point[name] for name in scope.sizes or point}) for point in checked
+    )
+    tried = f"; no failure was found at {'; '.join(sizes)}" if checked else "; no size was checked"
+    return FamilyResult("undecided", "; ".join(dict.fromkeys(attempt.obstacles)) + tried, checked=checked)
+
+
+class _Attempt:
+    def __init__(self, scope: Range, claim: Claim, solver: Solver) -> None:
+        self._range = scope
+        self._claim = claim
+        self._solver = solver
+        self.search = Search(scope, claim, solver)
+        self.obstacles: list[str] = []
+
+    def proof(self) -> Ledger | None:
+        """A proof, or None with a refutation in `search` or the reasons in `obstacles`."""
+        scope, search = self._range, self.search
+        if (start := scope.simplest(self._solver)) is None:
+            raise InputError(
+                "range: no values meet it" + (" with whole numbers for the sizes" if scope.sizes else "")
+            )
+        # The symbolic reading relies on the ordinary one to refuse a malformed file.
+        if not search.is_small(start) or search.test(start) is None:
+            scope.problem({})
+        if search.best:
+            return None
+        if scope.variables and (ledger := self._by_blocks(scope)):
+            return ledger
+        every = None if search.best else scope.every_size(self._solver, _MOST_SIZES)
+        if every and (ledger := self._size_by_size(every)):
+            return ledger
+        if not (search.best and (every or self._is_smallest())):
+            with suppress(OutOfTime):
+                self._try_small_sizes(scope.level(start), is_needed=not every)
+            search.sweep(scope.level(start))
+        return None
+
+    def _by_blocks(self, scope: Range, sizes: Values | None = None) -> Ledger | None:
+        ledger = Ledger(scope, self._solver)
+        try:
+            try:
+                reduction = BlockReduction(ledger)
+            except Failure:
+                if not isinstance(self._claim, Miscalibrated):
+                    raise
+                establish_extension(ledger := Ledger(scope, self._solver))
+                self._compare(scope, None, sizes or {})
+            else:
+                self._claim.argue(reduction, ledger)
+                self._compare(scope, reduction, sizes or {})
+        except OutOfTime:
+            raise
+        except Undecided as error:
+            self._note(error, scope, sizes or {}, "outside what can be proved for every size")
+            return None
+        return None if self.search.best else ledger
+
+    def _size_by_size(self, every: list[dict[str, Fraction]]) -> Ledger | None:
+        whole = Ledger(self._range, self._solver)
+        for sizes in every:
+            if (part := self._at_one_size(sizes)) is None:
+                return None
+            whole.include(part)
+        return whole
+
+    def _at_one_size(self, sizes: Values) -> Ledger | None:
+        scope = self._range.pinned(sizes)
+        ledger = Ledger(scope, self._solver)
+        sample = next(self._range.samples(sizes, self._solver))
+        if (result := self.search.test(sample)) is None:
+            self.obstacles.append(f"the problem is too large for the finite engine at {described(sample)}")
+        if result is None or self.search.best:
+            return None
+        if not scope.variables:
+            ledger.outline.append(
+                "The range is finite, and the finite engine has settled each of its values."
+            )
+            return ledger
+        try:
+            reduction = valid_reduction(read_instance(scope, result.problem), ledger)
+            self._claim.argue(reduction, ledger)
+            self._compare(scope, reduction, sizes)
+        except OutOfTime:
+            raise
+        except Undecided as error:
+            self._note(error, scope, sizes, "at a fixed size")
+            return None
+        return None if self.search.best else ledger
+
+    def _try_small_sizes(self, first: int, *, is_needed: bool) -> None:
+        """Sampling may miss the real values that fail, so the two smallest sizes are settled for all of them."""
+        if not is_needed or not self._range.reals:
+            return
+        noted = list(self.obstacles)
+        sizes = (sizes for level in (first, first + 1) for sizes in self._range.sizes_at(level, self._solver))
+        try:
+            with self._solver.within(_SECONDS_FOR_A_SMALL_SIZE):
+                for each in islice(sizes, 2):
+                    best = self.search.best
+                    if best is None or self._range.level(each) < self._range.level(best.values):
+                        self.search.best = None
+                        try:
+                            self._at_one_size(each)
+                        finally:
+                            self.search.best = self.search.best or best
+        finally:
+            self.obstacles = noted
+
+    def _note(self, error: Undecided, scope: Range, sizes: Values, context: str) -> None:
+        """Record what stood in the way, and run the engine where a step failed."""
+        self.obstacles.append(f"{context}: {error}")
+        elsewhere: Node = TRUE
+        for _ in range(_SUSPECTS if isinstance(error, Failure) else 0):
+            assert isinstance(error, Failure)
+            if (point := scope.simplest(self._solver, error.violation, elsewhere)) is None:
+                return
+            before = self.search.best
+            if self.search.test({**sizes, **point}) is None:
+                self.obstacles.append(
+                    f"it fails at {described(point)}, which is too large for the finite engine"
+                )
+                return
+            if self.search.best is not before:
+                return
+            elsewhere &= ~both(
+                scope.variables[name].equals(point[name]) for name in scope.sizes or scope.reals
+            )
+
+    def _is_smallest(self) -> bool:
+        """Prove the claim below the refutation, moving that down whenever a step fails and the engine agrees."""
+        while (best := self.search.best) is not None and self._range.sizes:
+            below = self._range.where(self._range.up_to(self._range.level(best.values) - 1))
+            if self._solver.find([below.condition]) is None:
+                break
+            self.search.best = None
+            try:
+                ledger = self._by_blocks(below)
+            finally:
+                is_moved = self.search.best is not None
+                self.search.best = self.search.best or best
+            if not is_moved:
+                return ledger is not None
+        return True
+
+    def _compare(self, scope: Range, reduction: Reduction | None, sizes: Values) -> None:
+        """At small sizes the engine must bear the claim out, and the cases must reach its least constant."""
+        first = scope.level(scope.simplest(self._solver) or {})
+        for level in range(first, first + (_LEVELS_COMPARED if scope.sizes else 1)):
+            for here in scope.sizes_at(level, self._solver)[:3]:
+                for point in islice(scope.samples(here, self._solver), 2):
+                    values = {**sizes, **point}
+                    result = (
+                        self.search.test(values, _SECONDS_TO_COMPARE)
+                        if self.search.is_small(values)
+                        else None
+                    )
+                    if not (reduction and self._claim.rests_on_cases and result and result.regret_constant):
+                        continue
+                    nearly = result.regret_constant * Fraction(10**6 - 1, 10**6)
+                    reaches = (case.wrong & (case.cost * nearly < case.regret) for case in reduction.cases)
+                    if all(self._solver.find([substitute(facts, point)]) is None for facts in reaches):
+                        raise Undecided(
+                            f"the reduction disagrees with the finite engine at {described(values)}"
+                        )
