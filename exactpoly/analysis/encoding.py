@@ -64,10 +64,12 @@ class TermTable:
         return [self.condition(condition) for condition in conditions]
 
     def multipliers(self, multipliers: Multipliers) -> Json:
+        # A proof may have millions of weights, nearly all on terms that are in the table already.
+        known = self._positions.get
         uses = [
-            [self._atom(reason[0]), reason[1], weight]
+            [known(reason[0].key) or self._atom(reason[0]), reason[1], weight]
             if isinstance(reason, tuple)
-            else [self.condition(reason), weight]
+            else [known(reason.key) or self.condition(reason), weight]
             for reason, weight in multipliers.weights
         ]
         return [multipliers.scale, *uses]

@@ -10,6 +10,7 @@ from exactpoly.geometry.vectors import Rational, Vector, fractions, normalized, 
 from exactpoly.model.problem import Problem
 
 _SMALL_DENOMINATORS = (1, 2, 3, 4)
+_PASSES = 3
 # Past this many variables nobody reads the point, and trying its coordinates one by one takes long.
 _READABLE_DIMENSION = 12
 
@@ -50,23 +51,23 @@ def simplified(point: Vector, still_works: Callable[[Vector], bool]) -> Vector:
     """A point with smaller numbers that works as well, found by shifting and rounding."""
     if len(point) > _READABLE_DIMENSION:
         return point
-    for _ in range(3):
+    tried = {point}
+
+    def better(candidate: Vector) -> Vector:
+        if _size(candidate) >= _size(point) or candidate in tried:
+            return point
+        tried.add(candidate)
+        return candidate if still_works(candidate) else point
+
+    for _ in range(_PASSES):
         before = point
         for candidate in _whole_changes(point):
-            if _size(candidate) < _size(point) and still_works(candidate):
-                point = candidate
-        for axis in range(len(point)):
-            for value in (
-                0,
-                1,
-                -1,
-                2,
-                -2,
-                *(Fraction(round(point[axis] * d), d) for d in _SMALL_DENOMINATORS),
-            ):
-                candidate = (*point[:axis], Fraction(value), *point[axis + 1 :])
-                if _size(candidate) < _size(point) and still_works(candidate):
-                    point = candidate
+            point = better(candidate)
+        for axis in (axis for axis, entry in enumerate(before) if entry):
+            roundings = (Fraction(round(point[axis] * d), d) for d in _SMALL_DENOMINATORS)
+            for value in dict.fromkeys([*fractions([0, 1, -1, 2, -2]), *roundings]):
+                if _size((value,)) < _size((point[axis],)):
+                    point = better((*point[:axis], value, *point[axis + 1 :]))
         if point == before:
             break
     return point
@@ -80,7 +81,7 @@ def _whole_changes(point: Vector) -> Iterator[Vector]:
 
 
 def _size(point: Vector) -> int:
-    return sum(2 * abs(entry.numerator) + 4 * entry.denominator + (entry < 0) for entry in point)
+    return sum(2 * abs(entry.numerator) + 4 * entry.denominator + (entry.numerator < 0) for entry in point)
 
 
 def tidy_witness(problem: Problem, weights: Sequence[Rational], point: Vector, direction: Vector) -> Witness:
@@ -95,16 +96,21 @@ def tidy_witness(problem: Problem, weights: Sequence[Rational], point: Vector, d
         dict(zip(target.reports, target.regrets(weights), strict=True)),
     )
 
-    def outcome(u: Vector, step: Vector) -> tuple[Fraction, Fraction | None] | None:
-        evaluation = surrogate.at(u, step)
-        if not all(map(evaluation.holds, surrogate.domain)) or evaluation.value(expected) != loss:
-            return None
-        return loss, regrets.get(link.report_at(evaluation) or "")
+    start = surrogate.at(point, direction)
+    loss, rule = start.value(expected), next(rule for rule in link.rules if start.holds(rule.when))
 
-    loss = surrogate.at(point).value(expected)
-    wanted, heading = outcome(point, direction), fractions(primitive(direction))
-    point = simplified(point, lambda u: outcome(u, heading) == wanted)
-    direction = fractions(primitive(simplified(heading, lambda step: outcome(point, step) == wanted)))
+    def works(u: Vector, step: Vector) -> bool:
+        evaluation = surrogate.at(u, step)
+        # The whole link is dear to evaluate, and most candidates fail before it is needed.
+        return (
+            evaluation.value(expected) == loss
+            and all(map(evaluation.holds, [*surrogate.domain, rule.when]))
+            and regrets.get(link.report_at(evaluation) or "") == regrets[rule.report]
+        )
+
+    heading = fractions(primitive(direction))
+    point = simplified(point, lambda u: works(u, heading))
+    direction = fractions(primitive(simplified(heading, lambda step: works(point, step))))
     report = link.report_at(surrogate.at(point, direction))
     assert report is not None
     return Witness(normalized(weights), point, direction, report)

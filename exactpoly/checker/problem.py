@@ -84,10 +84,10 @@ class Problem:
     def target_risk(self, weights: Weights) -> Fraction:
         return Fraction(min(dot(weights, row) for row in self._target_rows), self._target_scale)
 
-    def regrets(self, weights: Weights) -> list[Fraction]:
+    def regrets(self, weights: Weights) -> list[Rational]:
         expected = [dot(weights, row) for row in self._target_rows]
-        least = min(expected)
-        return [Fraction(loss - least, self._target_scale) for loss in expected]
+        least, scale = min(expected), self._target_scale
+        return [loss - least if scale == 1 else Fraction(loss - least, scale) for loss in expected]
 
     def report_at(self, point: Point) -> int | None:
         return next((report for when, report in self.rules or [] if point.meets(when)), None)

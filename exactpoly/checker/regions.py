@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache, partial
 
 from .problem import Problem
-from .reading import Json, array, fields, index, require
+from .reading import Json, Rational, array, fields, index, require
 from .risk import Risk
 from .symmetry import Generator, Group, orbit
 from .table import Table
@@ -24,7 +24,7 @@ class Goal:
 
     form: Callable[[int], Form]
     # Whether a lower bound on the form is enough, given the corner and the report's regret.
-    is_enough: Callable[[Fraction, int, Fraction], bool]
+    is_enough: Callable[[Fraction, int, Rational], bool]
     # What a case about that corner alone may assume.
     premises: Callable[[int], list[Condition]] = lambda _: []
 
@@ -89,7 +89,7 @@ def _covering_regions(problem: Problem, group: Group, data: Json) -> list[Region
 
 
 def _proved_by_case(
-    problem: Problem, risk: Risk, case: Json, goal: Goal, regrets: list[list[Fraction]]
+    problem: Problem, risk: Risk, case: Json, goal: Goal, regrets: list[list[Rational]]
 ) -> tuple[Region, set[int]]:
     keys = ("terms", "report", "facts", "corners", "symmetry", "tree")
     entries, report, positions, corners, symmetry, tree = fields(case, *keys)

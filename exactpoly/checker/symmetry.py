@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from math import factorial, prod
+from operator import itemgetter
 from typing import Any
 
 from .problem import Problem
@@ -21,7 +22,8 @@ class Generator:
         labels, reports, variables, signs = fields(data, "labels", "reports", "variables", "signs")
         self.labels = permutation(labels, len(problem.labels))
         self.reports = permutation(reports, len(problem.reports))
-        self._sources = sorted(range(len(self.labels)), key=self.labels.__getitem__)
+        # The spare 0 makes the getter return a tuple even for one label.
+        self._gather = itemgetter(*sorted(range(len(self.labels)), key=self.labels.__getitem__), 0)
         places, terms = permutation(variables, len(problem.variables)), problem.terms
         require(all(type(sign) is int and abs(sign) == 1 for sign in array(signs, len(places))), "not a sign")
         moved = [
@@ -41,7 +43,7 @@ class Generator:
         )
 
     def move(self, by_label: Sequence[Item]) -> tuple[Item, ...]:
-        return tuple(map(by_label.__getitem__, self._sources))
+        return tuple(self._gather(by_label)[:-1])
 
     def fixes(self, facts: Facts) -> bool:
         return all(self.image(fact) in facts for fact in facts)
@@ -56,6 +58,8 @@ class Blocks:
 
     def sort(self, by_label: Integers) -> Integers:
         """The image that decreases along each block."""
+        if not self.movable:
+            return by_label
         result = list(by_label)
         for block in self.movable:
             for label, entry in zip(block, sorted([by_label[y] for y in block], reverse=True), strict=True):

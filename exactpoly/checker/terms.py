@@ -60,7 +60,8 @@ def add(summands: Summands) -> Form:
     """Σ weight × form."""
     listed = [(weight.numerator, weight.denominator * form.denominator, form) for weight, form in summands]
     denominator = lcm(*[divisor for _, divisor, _ in listed])
-    constant, factors = 0, dict[Variable | Top, int]()
+    constant = 0
+    factors: dict[Variable | Top, int] = {}
     for numerator, divisor, form in listed:
         weight = numerator * (denominator // divisor)
         constant += weight * form.constant

@@ -21,19 +21,17 @@ def _constant_left(table: Table, multipliers: Json, facts: Facts, goal: Form) ->
     shares: dict[int, dict[int, int]] = defaultdict(dict)
     is_strict = False
     for use in uses:
-        match use:
-            case [position, weight]:
-                fact = table.condition(position)
-                if not isinstance(fact, Comparison) or fact not in facts:
-                    raise Rejected("multipliers cite a comparison that is not known to hold")
-                summands.append((integer(weight, least=1), fact.form))
-                is_strict |= fact.strict
-            case [position, argument, weight] if integer(position) in table.tops:
-                arguments = table.tops[position][1]
-                summands.append((integer(weight, least=1), arguments[index(argument, len(arguments))]))
-                shares[position][argument] = shares[position].get(argument, 0) + weight
-            case _:
-                raise Rejected("a multiplier is of no known kind")
+        require(type(use) is list and len(use) in (2, 3), "a multiplier is of no known kind")
+        position, weight = use[0], integer(use[-1], 1)
+        if len(use) == 3:
+            arguments = table.tops[integer(position)][1]
+            summands.append((weight, arguments[index(use[1], len(arguments))]))
+            shares[position][use[1]] = shares[position].get(use[1], 0) + weight
+        elif isinstance(fact := table.condition(position), Comparison) and fact in facts:
+            summands.append((weight, fact.form))
+            is_strict |= fact.strict
+        else:
+            raise Rejected("multipliers cite a comparison that is not known to hold")
     for position, weights in shares.items():
         # Weights of at most c each that add up to k·c give at most c times the sum of the k largest.
         count, total = table.tops[position][0], sum(weights.values())

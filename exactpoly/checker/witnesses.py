@@ -19,7 +19,7 @@ def require_optimal(problem: Problem, p: Weights, point: Point, floor: Json) -> 
     require(surrogate_regret_at_most(problem, p, point, floor) == 0, "a point is not shown to be optimal")
 
 
-def wrong_report_regret(problem: Problem, p: Weights, point: Point, report: Json) -> Fraction:
+def wrong_report_regret(problem: Problem, p: Weights, point: Point, report: Json) -> Rational:
     position = problem.report_at(point)
     require(position is not None and problem.reports[position] == report, "the link gives another report")
     regret = problem.regrets(p)[problem.reports.index(report)]
@@ -31,7 +31,7 @@ def wrong_report_regret(problem: Problem, p: Weights, point: Point, report: Json
 class Witness:
     """Beside p, and beside u, the link's report has this regret, and u has at most that."""
 
-    target_regret: Fraction
+    target_regret: Rational
     surrogate_regret: Fraction
     moves_point: bool
     moves_distribution: bool

@@ -1,5 +1,6 @@
 """The command line. Each command is a module here that defines `command`, imported only when it is run."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -54,6 +55,8 @@ def exactpoly() -> None:
 def main() -> None:
     # NumPy's products here are tiny, and its threads would only compete with --jobs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A proof is millions of small lists with no cycles, which the collector would scan over and over.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     exactpoly(prog_name="exactpoly")

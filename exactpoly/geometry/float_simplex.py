@@ -1,4 +1,4 @@
-"""HiGHS, in floating point. It only proposes a basis, which exact arithmetic then accepts or rejects."""
+"""Guesses in floating point: a basis, and what else it may suit. Exact arithmetic accepts or rejects each."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -6,18 +6,19 @@ from typing import NamedTuple
 import highspy
 import numpy
 
-from exactpoly.geometry.vectors import SparseRow
+from exactpoly.geometry.vectors import IntVector, SparseRow
 
 _OPTIONS = {"output_flag": False, "presolve": "off", "solver": "simplex", "threads": 1}
 # HiGHS reads larger numbers as infinite.
 _LARGEST = 10**18
+_TOLERANCE = 1e-11
 
 
 class Basis(NamedTuple):
-    """Rows held at equality, and as many columns to solve for. The other columns are 0."""
+    """Rows held at equality and variables held at 0, as many in all as there are variables."""
 
     rows: list[int]
-    columns: list[int]
+    zeros: list[int]
 
 
 class FloatSimplex:
@@ -62,5 +63,46 @@ class FloatSimplex:
         indices = set(basic.tolist())
         return Basis(
             [row for row in range(self._row_count) if -1 - row not in indices],
-            [column for column in range(self._size) if column in indices],
+            [column for column in range(self._size) if column not in indices],
         )
+
+
+class Screen:
+    """Guesses which of many objectives, all mixtures of the same costs, a basis is optimal for."""
+
+    def __init__(
+        self,
+        size: int,
+        rows: Sequence[SparseRow],
+        costs: Sequence[Mapping[int, int]],
+        mixtures: Sequence[IntVector],
+    ) -> None:
+        self._rows = numpy.vstack([numpy.zeros((0, size)), *(_scaled([terms], size) for terms, _ in rows)])
+        self._axes = numpy.eye(size)
+        self._costs = _scaled(costs, size).T
+        self._mixtures = numpy.array([[weight / (sum(m) or 1) for weight in m] for m in mixtures]).T
+        self._waiting = numpy.ones(len(mixtures), dtype=bool)
+
+    def suited(self, basis: Basis, after: int) -> list[int]:
+        """The mixtures, later than a given one and not yet settled, whose multipliers look right."""
+        self._waiting[: after + 1] = False
+        waiting = numpy.flatnonzero(self._waiting)
+        square = numpy.vstack([self._rows[basis.rows], self._axes[basis.zeros]])
+        try:
+            weights = numpy.linalg.solve(square.T, -self._costs) @ self._mixtures[:, waiting]
+        except numpy.linalg.LinAlgError:
+            return []
+        signed, vanishing = weights > -_TOLERANCE, weights[len(basis.rows) :] < _TOLERANCE
+        return list(waiting[signed.all(axis=0) & vanishing.all(axis=0)].tolist())
+
+    def settle(self, mixtures: list[int]) -> None:
+        self._waiting[mixtures] = False
+
+
+def _scaled(rows: Sequence[Mapping[int, int]], size: int) -> "numpy.typing.NDArray[numpy.float64]":
+    """Integer rows, which may be too large for floats, divided by their largest entry."""
+    largest = max((abs(factor) for terms in rows for factor in terms.values()), default=1) or 1
+    matrix = numpy.zeros((len(rows), size))
+    for index, terms in enumerate(rows):
+        matrix[index, list(terms)] = [factor / largest for factor in terms.values()]
+    return matrix

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, combinations, product
 from math import factorial, prod
 from typing import TypeVar
 
@@ -63,6 +64,8 @@ class Blocks:
         return [block for block in self.blocks if len(block) > 1]
 
     def sort(self, entries: Sequence[_Number], *, descending: bool = True) -> tuple[_Number, ...]:
+        if not self.movable:
+            return tuple(entries)
         result = list(entries)
         for block in self.movable:
             for position, entry in zip(
@@ -77,21 +80,32 @@ class Blocks:
 
     def images(self, entries: Sequence[_Number]) -> Iterator[tuple[_Number, ...]]:
         """Every distinct rearrangement within the blocks."""
-        current = list(self.sort(entries))
-        while True:
-            yield tuple(current)
-            if not any(_advance(current, block) for block in self.movable):
-                return
+        choices = [
+            list(_placements(block, Counter(entries[i] for i in block).most_common()[1:]))
+            for block in self.movable
+        ]
+        # The commonest value of each block fills the places that the others leave.
+        filled = list(entries)
+        for block in self.movable:
+            commonest = Counter(entries[i] for i in block).most_common()[0][0]
+            for position in block:
+                filled[position] = commonest
+        for placements in product(*choices):
+            image = filled.copy()
+            for position, entry in chain(*placements):
+                image[position] = entry
+            yield tuple(image)
 
 
-def _advance(entries: list[_Number], block: tuple[int, ...]) -> bool:
-    """Step a block to its previous arrangement in lexicographic order; after the least, start over."""
-    values = [entries[position] for position in block]
-    place = next((i for i in range(len(values) - 2, -1, -1) if values[i] > values[i + 1]), -1)
-    if place >= 0:
-        other = next(i for i in range(len(values) - 1, place, -1) if values[i] < values[place])
-        values[place], values[other] = values[other], values[place]
-    values[place + 1 :] = values[: place if place >= 0 else None : -1]
-    for position, value in zip(block, values, strict=True):
-        entries[position] = value
-    return place >= 0
+def _placements(
+    free: Sequence[int], counts: list[tuple[_Number, int]]
+) -> Iterator[list[tuple[int, _Number]]]:
+    """Every way to put each value, as often as its count says, in some of the free positions."""
+    if not counts:
+        yield []
+        return
+    (value, count), *later = counts
+    for chosen in combinations(free, count):
+        left = [position for position in free if position not in chosen] if later else []
+        for placed in _placements(left, later):
+            yield [*((position, value) for position in chosen), *placed]

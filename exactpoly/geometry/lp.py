@@ -4,11 +4,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-import numpy
 from flint import fmpz_mat
 
 from exactpoly.errors import ExactpolyError
-from exactpoly.geometry.float_simplex import Basis, FloatSimplex
+from exactpoly.geometry.float_simplex import Basis, FloatSimplex, Screen
 from exactpoly.geometry.vectors import IntVector, SparseRow, Vector, common_denominator, dot, scaled
 
 Objective = Mapping[int, int]
@@ -51,26 +50,19 @@ class LinearProgram:
     ) -> Iterator[Optimum | Infeasible]:
         """Minimise Σ weight × cost for each vector of weights in `mixtures`, lazily and in order.
 
-        Multipliers are linear in the weights while the basis stays, so each basis found is tried on all the
-        mixtures still to come, and one matrix product settles those that it suits.
+        Each basis found is tried on all the mixtures still to come, and one solve settles those that it suits.
         """
         solved: dict[int, Optimum] = {}
-        waiting = numpy.ones(len(mixtures), dtype=bool)
-        estimates = numpy.array([_estimate(mixture) for mixture in mixtures]) if len(mixtures) > 1 else None
+        objectives = _matrix(costs, self.size)
+        screen = Screen(self.size, self.rows, costs, mixtures) if len(mixtures) > 1 else None
         for index, mixture in enumerate(mixtures):
-            if index not in solved:
-                objective = _mix(costs, mixture)
-                vertex = self._propose(objective, costs if estimates is not None else [objective])
-                if vertex and estimates is not None:
-                    waiting[index] = False
-                    chosen = [index, *numpy.flatnonzero(waiting & vertex.may_suit(estimates)).tolist()]
-                    optima = vertex.optima([mixtures[other] for other in chosen])
-                    found = {other: optimum for other, optimum in zip(chosen, optima, strict=True) if optimum}
-                    waiting[list(found)] = False
-                    solved |= found
-                elif vertex and (optimum := vertex.optima([(1,)])[0]):
-                    solved[index] = optimum
-            waiting[index] = False
+            if index not in solved and (vertex := self._propose(_mix(costs, mixture))):
+                chosen = [index, *(screen.suited(vertex.basis, after=index) if screen else ())]
+                optima = vertex.optima(fmpz_mat([list(mixtures[other]) for other in chosen]) * objectives)
+                found = {other: optimum for other, optimum in zip(chosen, optima, strict=True) if optimum}
+                solved |= found
+                if screen:
+                    screen.settle(list(found))
             yield solved.pop(index) if index in solved else self._without_basis(_mix(costs, mixture))
 
     def find_point(self, strict: Collection[int] = ()) -> Vector | Infeasible:
@@ -92,7 +84,9 @@ class LinearProgram:
         optimum = LinearProgram(self.size + 2, rows)._known_to_exist({slack: -1})
         if optimum.value < 0:
             return tuple(entry / optimum.point[unit] for entry in optimum.point[: self.size])
-        return Infeasible({row: weight for row, weight in optimum.multipliers.items() if row < len(self.rows)})
+        return Infeasible(
+            {row: weight for row, weight in optimum.multipliers.items() if row < len(self.rows)}
+        )
 
     def way_inside(self, point: Vector, strict: Collection[int] = ()) -> Vector | Infeasible:
         """A direction from a feasible point that leaves every row it can, and so all those in `strict`."""
@@ -100,24 +94,30 @@ class LinearProgram:
         integers = scaled(point, divisor)
         tight = [index for index, row in enumerate(self.rows) if not _value(row, integers, divisor)]
         slacks = range(self.size, self.size + len(tight))
-        rows: list[SparseRow] = [({**self.rows[row][0], slack: 1}, 0) for row, slack in zip(tight, slacks, strict=True)]
+        rows: list[SparseRow] = [
+            ({**self.rows[row][0], slack: 1}, 0) for row, slack in zip(tight, slacks, strict=True)
+        ]
         rows += [bound for slack in slacks for bound in (({slack: 1}, -1), ({slack: -1}, 0))]
         optimum = LinearProgram(slacks.stop, rows)._known_to_exist(dict.fromkeys(slacks, -1))
         if all(optimum.point[slack] for row, slack in zip(tight, slacks, strict=True) if row in strict):
             return optimum.point[: self.size]
         # The multipliers cancel the variables, and weigh every row that no direction can leave.
-        return Infeasible({tight[row]: weight for row, weight in optimum.multipliers.items() if row < len(tight)})
+        return Infeasible(
+            {tight[row]: weight for row, weight in optimum.multipliers.items() if row < len(tight)}
+        )
 
     def _known_to_exist(self, objective: Objective) -> Optimum:
-        vertex = self._propose(objective, [objective])
-        optimum = (vertex and vertex.optima([(1,)])[0]) or self._by_exact_simplex(objective)
+        vertex = self._propose(objective)
+        optimum = (vertex and vertex.optima(_matrix([objective], self.size))[0]) or self._by_exact_simplex(
+            objective
+        )
         assert optimum
         return optimum
 
-    def _propose(self, objective: Objective, costs: Sequence[Objective]) -> "_Vertex | None":
+    def _propose(self, objective: Objective) -> "_Vertex | None":
         self._simplex = self._simplex or FloatSimplex(self.size, self.rows)
         basis = self._simplex.propose(objective)
-        return _Vertex.of(self, basis, costs) if basis else None
+        return _Vertex.of(self, basis) if basis else None
 
     def _without_basis(self, objective: Objective) -> Optimum | Infeasible:
         if isinstance(found := self.find_point(), Infeasible):
@@ -152,66 +152,44 @@ class LinearProgram:
 
 @dataclass(frozen=True)
 class _Vertex:
-    """A basis whose point is exactly feasible, with its multipliers as a linear map of the mixture."""
+    """A basis whose point is exactly feasible."""
 
+    basis: Basis
     point: Vector
-    rows: list[int]
     constants: list[int]
-    # One column for each of `rows`, then one for each variable outside the basis, where 0 must be left.
-    weights: fmpz_mat
-    scale: int
+    # The basis's rows, then a row x = 0 for each variable outside it.
+    square: fmpz_mat
 
     @classmethod
-    def of(cls, program: LinearProgram, basis: Basis, costs: Sequence[Objective]) -> "_Vertex | None":
-        count = len(basis.rows)
-        if count != len(basis.columns):
+    def of(cls, program: LinearProgram, basis: Basis) -> "_Vertex | None":
+        held = [*(program.rows[row] for row in basis.rows), *(({column: 1}, 0) for column in basis.zeros)]
+        if len(held) != program.size:
             return None
-        outside = sorted(set(range(program.size)) - set(basis.columns))
-        tight = [program.rows[row][0] for row in basis.rows]
-        constants = [program.rows[row][1] for row in basis.rows]
-        square = _matrix(tight, basis.columns)
+        square, constants = _matrix([terms for terms, _ in held], program.size), [b for _, b in held]
         try:
-            numerators, denominator = square.solve(-fmpz_mat(count, 1, constants)).numer_denom()
-            weights, scale = (
-                square.transpose().solve(-_matrix(costs, basis.columns).transpose()).numer_denom()
-            )
+            numerators, denominator = square.solve(-fmpz_mat(len(held), 1, constants)).numer_denom()
         except ZeroDivisionError:
             return None
-        point, divisor = [0] * program.size, int(denominator)
-        for column, entry in zip(basis.columns, numerators.entries(), strict=True):
-            point[column] = int(entry)
+        point, divisor = list(map(int, numerators.entries())), int(denominator)
         if any(_value(row, point, divisor) > 0 for row in program.rows):
             return None
-        weights = weights.transpose()
-        if outside:
-            left = weights * _matrix(tight, outside) + _matrix(costs, outside) * scale
-            weights = fmpz_mat([a + b for a, b in zip(weights.tolist(), left.tolist(), strict=True)])
-        return cls(
-            tuple(Fraction(entry, divisor) for entry in point), basis.rows, constants, weights, int(scale)
-        )
+        shared = {entry: Fraction(entry, divisor) for entry in set(point)}
+        return cls(basis, tuple(map(shared.__getitem__, point)), constants, square)
 
-    def may_suit(
-        self, estimates: "numpy.typing.NDArray[numpy.float64]"
-    ) -> "numpy.typing.NDArray[numpy.bool]":
-        """A guess in floating point at the mixtures for which this basis is optimal."""
-        columns = [_estimate(list(map(int, column))) for column in self.weights.transpose().tolist()]
-        products = estimates @ numpy.array(columns).reshape(-1, estimates.shape[1]).T
-        return numpy.asarray(
-            (products > -1e-12).all(axis=1) & (products[:, len(self.rows) :] < 1e-12).all(axis=1)
-        )
-
-    def optima(self, mixtures: Sequence[IntVector]) -> list[Optimum | None]:
-        """For each mixture, the proof that this point is optimal, where this basis gives one."""
-        count = len(self.rows)
+    def optima(self, objectives: fmpz_mat) -> list[Optimum | None]:
+        """For each row of `objectives`, the proof that this point is optimal, where this basis gives one."""
+        solution, denominator = self.square.transpose().solve(-objectives.transpose()).numer_denom()
+        rows, scale = self.basis.rows, int(denominator)
         found: list[Optimum | None] = []
-        for product in (fmpz_mat([list(mixture) for mixture in mixtures]) * self.weights).tolist():
-            weights = list(map(int, product))
-            if min(weights, default=0) < 0 or any(weights[count:]):
+        for column in solution.transpose().tolist():
+            weights = list(map(int, column))
+            if min(weights, default=0) < 0 or any(weights[len(rows) :]):
                 found.append(None)
                 continue
-            multipliers = {row: weight for row, weight in zip(self.rows, weights, strict=False) if weight}
-            value = Fraction(dot(weights, self.constants), self.scale)
-            found.append(Optimum(self.point, value, multipliers, self.scale))
+            multipliers = {row: weight for row, weight in zip(rows, weights, strict=False) if weight}
+            found.append(
+                Optimum(self.point, Fraction(dot(weights, self.constants), scale), multipliers, scale)
+            )
         return found
 
 
@@ -221,13 +199,11 @@ def _value(row: SparseRow, numerators: Sequence[int], divisor: int) -> int:
     return dot(terms.values(), map(numerators.__getitem__, terms)) + constant * divisor
 
 
-def _matrix(rows: Sequence[Mapping[int, int]], columns: Sequence[int]) -> fmpz_mat:
-    matrix = fmpz_mat(len(rows), len(columns))
-    positions = {column: position for position, column in enumerate(columns)}
+def _matrix(rows: Sequence[Mapping[int, int]], width: int) -> fmpz_mat:
+    matrix = fmpz_mat(len(rows), width)
     for index, terms in enumerate(rows):
         for column, factor in terms.items():
-            if column in positions:
-                matrix[index, positions[column]] = factor
+            matrix[index, column] = factor
     return matrix
 
 
@@ -238,9 +214,3 @@ def _mix(costs: Sequence[Objective], mixture: IntVector) -> Objective:
             for column, factor in cost.items():
                 objective[column] = objective.get(column, 0) + weight * factor
     return objective
-
-
-def _estimate(integers: Sequence[int]) -> list[float]:
-    """The direction of a vector whose entries may be too large for a float."""
-    largest = max(map(abs, integers), default=1) or 1
-    return [entry / largest for entry in integers]
