@@ -9,7 +9,7 @@ import sympy
 from sympy.polys.matrices import DomainMatrix
 
 from exactpoly.families import terms
-from exactpoly.families.rewriting import nodes
+from exactpoly.families.rewriting import Valuation, nodes
 from exactpoly.families.terms import ONE, TRUE, ZERO, Node, Num, number, of
 
 
@@ -59,10 +59,37 @@ def reduced(value: Num) -> Num:
     return field.term(field.element(value))
 
 
+def keeps_sign(value: Num, at: Valuation, *, strict: bool = False) -> Node:
+    """A condition under which a term is at least 0, or above 0: that each factor has its sign at a point.
+
+    A solver finds that much easier than the product. It holds at the point if the term's own inequality does.
+    """
+    field = _Field([value])
+    element = field.element(value)
+    conditions, rest = [], ONE
+    for polynomial, may_vanish in ((element.numer, not strict), (element.denom, False)):
+        content, factors = polynomial.factor_list()
+        rest *= (content > 0) - (content < 0)
+        for factor, power in ((field.polynomial(f), power) for f, power in factors):
+            if sign := (at(factor) > 0) - (at(factor) < 0):
+                conditions.append(factor * sign >= 0 if may_vanish else factor * sign > 0)
+                rest *= sign**power
+            else:
+                conditions.append(terms.truth(may_vanish))
+                rest *= factor**power
+    return terms.both([*conditions, rest > 0 if strict else rest >= 0])
+
+
 def defined(values: Iterable[Num]) -> Node:
     """The condition that no denominator in some terms is 0."""
-    inverses = [node for value in values for node in nodes(value) if node.op == "inv"]
-    return terms.both(~node.args[0].equals(0) for node in reversed(inverses))
+    conditions = []
+    for inverse in reversed([node for value in values for node in nodes(value) if node.op == "inv"]):
+        field = _Field(inverse.args)
+        factors = field.element(inverse.args[0]).numer.factor_list()[1]
+        conditions += [~field.polynomial(factor).equals(0) for factor, _ in factors] or [
+            ~inverse.args[0].equals(0)
+        ]
+    return terms.both(conditions)
 
 
 def solved(equations: Sequence[Num], unknowns: Sequence[str]) -> tuple[dict[str, Num], Node]:
@@ -78,7 +105,11 @@ def solved(equations: Sequence[Num], unknowns: Sequence[str]) -> tuple[dict[str,
     size = len(unknowns)
     matrix = DomainMatrix([list(map(field.element, row)) for row in rows], (size, size + 1), field.domain)
     solution = [field.term(row[-1]) for row in matrix.rref()[0].to_list()]
-    regular = ~field.polynomial(matrix[:, :size].det().numer).equals(0)
+    determinant = matrix[:, :size].det()
+    factors = (
+        factor for part in (determinant.numer, determinant.denom) for factor, _ in part.factor_list()[1]
+    )
+    regular = terms.both(~field.polynomial(factor).equals(0) for factor in factors)
     return dict(zip(unknowns, solution, strict=True)), regular & defined(solution)
 
 

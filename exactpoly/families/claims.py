@@ -6,6 +6,7 @@ from typing import Literal
 from exactpoly.analysis.calibration import Calibration
 from exactpoly.analysis.embedded import analyze
 from exactpoly.analysis.run import Run
+from exactpoly.analysis.separation import separation
 from exactpoly.families.cases import Reduction, establish_calibration, ratio_bounds
 from exactpoly.families.fixed import FixedReduction
 from exactpoly.families.ledger import Ledger
@@ -110,10 +111,8 @@ class Separation(Claim):
             )
 
     def objection(self, result: Calibration, values: Values, run: Run) -> str | None:
-        from exactpoly.analysis.regret import separation
-
         return super().objection(result, values, run) or self.bound.objection(
-            "the separation", separation(result.problem, norm=self.norm, run=run), values
+            "the separation", separation(result.problem, norm=self.norm, run=run).value, values
         )
 
 

@@ -2,17 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from exactpoly.analysis.run import OutOfTime
+import sympy
+
 from exactpoly.errors import Undecided
+from exactpoly.families.algebra import to_sympy
 from exactpoly.families.blocks import Expansion, layouts, marks_in
+from exactpoly.families.cells import unknowns_of
 from exactpoly.families.listings import Outside, Universe
-from exactpoly.families.notation import related, written
+from exactpoly.families.multipliers import Combination, combination_at
+from exactpoly.families.notation import formula_text, related, written
 from exactpoly.families.proof import ProofCase
 from exactpoly.families.ranges import Range
-from exactpoly.families.solver import Solver, Unsatisfiable
-from exactpoly.families.terms import FALSE, TRUE, Node, Num, both, conjuncts
+from exactpoly.families.rewriting import Valuation, Values, substitute
+from exactpoly.families.solver import Solver, Stuck, Unsatisfiable
+from exactpoly.families.terms import FALSE, TRUE, Node, Num, both, conjuncts, either
+
+_MOST_PARTS = 24
 
 
 @dataclass(frozen=True)
@@ -53,15 +61,79 @@ class Ledger:
         violation = statement.violation
         if violation == FALSE or violation in self._proved:
             return
+        facts = [self.range.condition, violation]
         try:
-            answer = self.solver.decide([self.range.condition, violation])
-        except OutOfTime:
-            raise
-        except Undecided as error:
+            try:
+                answer = self.solver.decide(facts, patient=not unknowns_of(violation))
+            except Stuck:
+                if unknowns_of(violation) and self._establish_in_parts(statement):
+                    return
+                answer = self.solver.decide(facts)
+        except Stuck as error:
             raise Undecided(f"{error}: {statement.title}") from None
         if not isinstance(answer, Unsatisfiable):
             raise Failure(statement)
         self._proved[violation] = statement, answer.script
+
+    def _establish_in_parts(self, statement: Statement) -> bool:
+        """Cover the parameters and the block sizes with combinations of linear inequalities."""
+        violation = statement.violation
+        given = both(part for part in conjuncts(violation) if not unknowns_of(part))
+        parts: list[Combination] = []
+        while (
+            sample := self._roomy(both([self.range.condition, given, *(~p.valid for p in parts)]))
+        ) is not None:
+            part = combination_at(violation, sample)
+            if part is None:
+                known = {name: sample.get(name, 0) for name in violation.names if not name.startswith("u.")}
+                if self.solver.find([substitute(violation, known)]) is not None:
+                    raise Failure(replace(statement, assumptions=statement.assumptions & self._at(sample)))
+                return False
+            if len(parts) == _MOST_PARTS or not Valuation(sample).confirms(part.valid):
+                return False
+            parts.append(part)
+        for number, part in enumerate(parts, start=1):
+            weights = ", ".join(
+                formula_text(sympy.factor(to_sympy(weight))).replace("m.", "m_") for weight in part.weights
+            )
+            title = f"{statement.title}, part {number}: if the claim failed, these would add up to a contradiction"
+            maxima = (
+                f"{name.replace('.', '_')} = {written(term).text}" for name, term in part.maxima.items()
+            )
+            blocks = (
+                *statement.blocks,
+                *maxima,
+                f"the last {len(part.rows)} inequalities have the weights {weights}",
+            )
+            self._record(
+                Statement(statement.kind, title, both([given, part.valid, *part.rows]), FALSE, blocks)
+            )
+        title = f"{statement.title}: the parts cover every size"
+        self._record(
+            Statement(statement.kind, title, given, either(part.valid for part in parts), statement.blocks)
+        )
+        return True
+
+    def _roomy(self, facts: Node) -> Values | None:
+        """Values at which few blocks are empty, so that what is learnt there holds widely."""
+        if (found := self.solver.find([facts])) is None:
+            return None
+        for fact in conjuncts(facts):
+            if fact.op == "le" and fact.args[0].is_integer:
+                with suppress(Stuck):
+                    better = self.solver.decide([facts, roomy := fact.args[0] + 2 <= 0], patient=False)
+                    if not isinstance(better, Unsatisfiable):
+                        facts, found = facts & roomy, better
+        return found
+
+    def _at(self, sample: Values) -> Node:
+        return both(self.range.variables[name].equals(x) for name, x in self.range.point(sample).items())
+
+    def _record(self, statement: Statement) -> None:
+        answer = self.solver.decide([self.range.condition, statement.violation])
+        if not isinstance(answer, Unsatisfiable):
+            raise Stuck("z3 did not confirm a part of a statement")
+        self._proved[statement.violation] = statement, answer.script
 
     def require(self, title: str, formula: Node) -> None:
         """Prove a condition on the parameters."""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import sympy
 
@@ -26,6 +27,22 @@ def related(left: Num, relation: str, right: Num) -> Notation:
     first, second = written(left), written(right)
     sign = {">=": r"\ge", "<=": r"\le"}.get(relation, relation)
     return Notation(f"{first.text} {relation} {second.text}", f"{first.latex} {sign} {second.latex}")
+
+
+def formula_text(formula: Any) -> str:
+    """A sympy formula in the language of problem files."""
+    return re.sub(r"\b(Max|Min|Abs)\(", lambda match: match.group().lower(), sympy.sstr(formula))
+
+
+def set_text(values: Any, name: str) -> str:
+    """A sympy set of reals as a condition in the language of problem files."""
+    if values.is_Union:
+        return " or ".join(set_text(part, name) for part in values.args)
+    if values.is_FiniteSet or values.is_empty:
+        return " or ".join(f"{name} == {x}" for x in values) or "False"
+    left = f"{values.inf} {'<' if values.left_open else '<='} " if values.inf.is_finite else ""
+    right = f" {'<' if values.right_open else '<='} {values.sup}" if values.sup.is_finite else ""
+    return f"{left}{name}{right}" if left or right else "True"
 
 
 class _Writer:

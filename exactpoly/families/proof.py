@@ -1,10 +1,10 @@
 """What a claim about a family comes back as."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from exactpoly.analysis.certificate import Certificate
 from exactpoly.errors import InputError
@@ -65,6 +65,16 @@ class FamilyResult:
             lines.append(f"  then  {case.conclusion.text}")
         return "\n".join(lines).rstrip() + "\n"
 
+    def to_json(self) -> dict[str, Any]:
+        data: dict[str, Any] = {"status": self.status, "reason": self.reason}
+        if self.parameters is not None:
+            data["parameters"] = _strings(self.parameters)
+        if self.certificate is not None:
+            data["claim"] = self.certificate.claim
+        if self.status == "proved":
+            data["proof"] = {"outline": list(self.outline), "cases": list(map(asdict, self.cases))}
+        return data | {"checked": list(map(_strings, self.checked))}
+
     def save_obligations(self, folder: FilePath) -> None:
         """Write each obligation to NAME.smt2 in a folder, which is made if need be."""
         try:
@@ -73,3 +83,7 @@ class FamilyResult:
             raise InputError(f"{folder}: cannot be made a folder: {error.strerror}") from None
         for name, script in self.obligations.items():
             write_atomically(Path(folder) / f"{name}.smt2", script)
+
+
+def _strings(values: Mapping[str, Fraction]) -> dict[str, str]:
+    return {name: str(value) for name, value in values.items()}

@@ -80,23 +80,25 @@ class _Attempt:
             search.sweep(scope.level(start))
         return None
 
-    def _by_blocks(self, scope: Range, sizes: Values | None = None) -> Ledger | None:
+    def _by_blocks(self, scope: Range) -> Ledger | None:
         ledger = Ledger(scope, self._solver)
         try:
+            reduction: Reduction | None
             try:
-                reduction = BlockReduction(ledger)
-            except Failure:
+                self._claim.argue(reduction := BlockReduction(ledger), ledger)
+            except Failure as failure:
                 if not isinstance(self._claim, Miscalibrated):
                     raise
-                establish_extension(ledger := Ledger(scope, self._solver))
-                self._compare(scope, None, sizes or {})
-            else:
-                self._claim.argue(reduction, ledger)
-                self._compare(scope, reduction, sizes or {})
+                self._note(failure, scope, "the surrogate's corners give no counterexample for every size")
+                if self.search.best:
+                    return None
+                reduction, ledger = None, Ledger(scope, self._solver)
+                establish_extension(ledger)
+            self._compare(scope, reduction, {})
         except OutOfTime:
             raise
         except Undecided as error:
-            self._note(error, scope, sizes or {}, "outside what can be proved for every size")
+            self._note(error, scope, "outside what can be proved for every size")
             return None
         return None if self.search.best else ledger
 
@@ -128,7 +130,7 @@ class _Attempt:
         except OutOfTime:
             raise
         except Undecided as error:
-            self._note(error, scope, sizes, "at a fixed size")
+            self._note(error, scope, "at a fixed size", sizes)
             return None
         return None if self.search.best else ledger
 
@@ -151,7 +153,7 @@ class _Attempt:
         finally:
             self.obstacles = noted
 
-    def _note(self, error: Undecided, scope: Range, sizes: Values, context: str) -> None:
+    def _note(self, error: Undecided, scope: Range, context: str, sizes: Values | None = None) -> None:
         """Record what stood in the way, and run the engine where a step failed."""
         self.obstacles.append(f"{context}: {error}")
         elsewhere: Node = TRUE
@@ -160,7 +162,7 @@ class _Attempt:
             if (point := scope.simplest(self._solver, error.violation, elsewhere)) is None:
                 return
             before = self.search.best
-            if self.search.test({**sizes, **point}) is None:
+            if self.search.test({**(sizes or {}), **point}) is None:
                 self.obstacles.append(
                     f"it fails at {described(point)}, which is too large for the finite engine"
                 )

@@ -17,8 +17,12 @@ from exactpoly.families.smtlib import Script, symbol
 from exactpoly.families.terms import FALSE, Node, both, of
 
 # Each attempt is a strategy and its share of seconds. Which one is fast varies from query to query.
-_ATTEMPTS = (("smt", 0.5), ("nlsat", 1.5), ("smt", 3.0), ("shuffled", 3.0), ("nlsat", 12.0))
+_ATTEMPTS = (("smt", 0.5), ("nlsat", 1.0), ("smt", 3.0), ("shuffled", 3.0), ("nlsat", 12.0))
 _ROUNDINGS = 40
+
+
+class Stuck(Undecided):
+    """z3 gave up on one query."""
 
 
 @dataclass(frozen=True)
@@ -52,15 +56,15 @@ class Solver:
         finally:
             self._deadline = outer
 
-    def decide(self, facts: Iterable[Node]) -> Unsatisfiable | Values:
-        """A refutation of the facts, or rational values that meet them. Anything else is `Undecided`."""
+    def decide(self, facts: Iterable[Node], *, patient: bool = True) -> Unsatisfiable | Values:
+        """A refutation of the facts, or rational values that meet them. Otherwise it raises `Stuck`."""
         claim = both(facts)
         cuts: list[Node] = []
         lean = True
         for _ in range(_ROUNDINGS):
             script = Script([claim, *cuts], lean=lean)
             text = script.text()
-            values = None if claim == FALSE else self._run(text, script.variables)
+            values = None if claim == FALSE else self._run(text, script.variables, patient)
             if values is None:
                 return Unsatisfiable(text)
             atoms = {**script.variables, **script.helper_atoms()}
@@ -75,14 +79,14 @@ class Solver:
             for name in broken:
                 below = math.floor(values[name])
                 cuts.append((of(atoms[name]) <= below) | (of(atoms[name]) >= below + 1))
-        raise Undecided("z3 found only solutions that are irrational, or whose sizes are not integers")
+        raise Stuck("z3 found only solutions that are irrational, or whose sizes are not integers")
 
     def find(self, facts: Iterable[Node]) -> Values | None:
         answer = self.decide(facts)
         return None if isinstance(answer, Unsatisfiable) else answer
 
-    def _run(self, text: str, names: Iterable[str]) -> dict[str, Fraction] | None:
-        for strategy, seconds in _ATTEMPTS:
+    def _run(self, text: str, names: Iterable[str], patient: bool) -> dict[str, Fraction] | None:
+        for strategy, seconds in _ATTEMPTS if patient else _ATTEMPTS[:2]:
             solver = self._strategy(strategy)
             solver.set("timeout", math.ceil(1000 * min(seconds, self.remaining())))
             solver.from_string(text)
@@ -96,7 +100,7 @@ class Solver:
             if solver.reason_unknown() == "interrupted from keyboard":
                 raise KeyboardInterrupt
         self.remaining()
-        raise Undecided("z3 could not decide a statement")
+        raise Stuck("z3 could not decide a statement")
 
     def _strategy(self, name: str) -> Any:
         if name == "smt":

@@ -12,7 +12,7 @@ from exactpoly.families.cases import Case, Reduction
 from exactpoly.families.cells import Cell, Vertex, local_best, unknowns_of
 from exactpoly.families.corners import Shape
 from exactpoly.families.family import Family
-from exactpoly.families.ledger import Ledger, Statement
+from exactpoly.families.ledger import Failure, Ledger, Statement
 from exactpoly.families.reduction import BlockReduction, Region, regret_of
 from exactpoly.families.rewriting import Valuation, Values, substitute
 from exactpoly.families.solver import Solver
@@ -90,7 +90,7 @@ def establish_witnesses(
     raise Undecided(f"{MOST_WITNESSES} formulas for the worst case do not cover the range")
 
 
-def confirm(reduction: Reduction, witness: Witness, ledger: Ledger, where: Node = TRUE) -> None:
+def confirm(reduction: Reduction | None, witness: Witness, ledger: Ledger, where: Node = TRUE) -> None:
     """The regions and the losses of a block reduction are only bounds, so its witnesses need a proof."""
     if not isinstance(reduction, BlockReduction) or witness.case.origin is None:
         return
@@ -133,3 +133,22 @@ def reports_on(
             expand = Expansion(placed)
             if (facts := placed.facts & expand(region.condition)) != FALSE:
                 yield region, placed, facts, expand(regret)
+
+
+def every_worst_case(reduction: Reduction | None, cases: Sequence[Case], ledger: Ledger) -> list[Witness]:
+    """Witnesses such that, throughout the range, the largest valid one's ratio is the worst of all."""
+    found: list[Witness] = []
+    for case in cases:
+        while True:
+            matched = either(w.valid & (case.regret * w.cost <= case.cost * w.regret) for w in found)
+            try:
+                ledger.establish(Statement("regret", case.title, case.wrong, matched, case.blocks))
+                break
+            except Failure as failure:
+                sample = ledger.range.generic(ledger.solver, failure.violation)
+            witness = None if sample is None else worst_at(cases, sample, ledger.solver)
+            if witness is None or len(found) == MOST_WITNESSES:
+                raise Undecided(f"{MOST_WITNESSES} formulas for the worst case do not cover the range")
+            confirm(reduction, witness, ledger)
+            found.append(witness)
+    return found

@@ -1,0 +1,258 @@
+"""One real parameter as a symbol, at fixed sizes."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from exactpoly.analysis.calibration import certify
+from exactpoly.analysis.run import OutOfTime
+from exactpoly.errors import InputError, Undecided, suggestion
+from exactpoly.families.algebra import to_sympy
+from exactpoly.families.cases import Case
+from exactpoly.families.fixed import FixedReduction
+from exactpoly.families.instance import read_instance
+from exactpoly.families.ledger import Ledger
+from exactpoly.families.line import branch_at, solutions, stretches
+from exactpoly.families.notation import formula_text, set_text
+from exactpoly.families.ranges import Range
+from exactpoly.families.reduction import BlockReduction
+from exactpoly.families.rewriting import Valuation
+from exactpoly.families.solver import Solver
+from exactpoly.families.terms import ONE, ZERO, both
+from exactpoly.families.witnesses import Witness, every_worst_case
+from exactpoly.model.reader import ProblemFile, Settings
+from exactpoly.model.syntax import normalized_name
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A sympy interval or point, one value in it, and the least constant there: None if not calibrated."""
+
+    values: Any
+    example: Fraction
+    regret_constant: Any
+
+
+@dataclass(frozen=True)
+class ParameterSolution:
+    """What `solve_parameter` proves. The sets and formulas are sympy's, in the plain symbol `name`.
+
+    Attributes
+    ----------
+    considered
+        The values in the range at which the file is a valid problem. `pieces` partition it.
+    calibrated
+        Those at which the link is calibrated.
+    regret_constant
+        The least constant on that set, as a piecewise formula. None if the set is empty.
+    best_constant, best_values
+        Its infimum, and where that is attained, which may be nowhere.
+    obligations
+        The SMT-LIB scripts, each unsatisfiable, that bound the constant from above.
+    """
+
+    name: str
+    considered: Any
+    calibrated: Any
+    pieces: tuple[Piece, ...]
+    regret_constant: Any
+    best_constant: Any
+    best_values: Any
+    obligations: Mapping[str, str] = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        pieces = [
+            {
+                "values": set_text(piece.values, self.name),
+                "calibrated": piece.regret_constant is not None,
+                "regret_constant": None
+                if piece.regret_constant is None
+                else formula_text(piece.regret_constant),
+            }
+            for piece in self.pieces
+        ]
+        return {
+            "parameter": self.name,
+            "considered": set_text(self.considered, self.name),
+            "calibrated_for": set_text(self.calibrated, self.name),
+            "pieces": pieces,
+            "best_constant": None if self.best_constant is None else formula_text(self.best_constant),
+            "best_values": set_text(self.best_values, self.name),
+        }
+
+    def __str__(self) -> str:
+        data = self.to_json()
+        among = "" if self.considered == sympy.Reals else f"Among the values with {data['considered']}, "
+        verdict = "for no value" if self.calibrated.is_empty else f"exactly when {data['calibrated_for']}"
+        verdict = "for every value" if self.calibrated == self.considered else verdict
+        lines = [f"{among}{'the' if among else 'The'} link is calibrated {verdict}."]
+        if self.best_constant is not None:
+            lines.append("The least regret constant is")
+            lines += [
+                f"  {p['regret_constant']}  if {p['values']}" for p in data["pieces"] if p["calibrated"]
+            ]
+            where = (
+                "is not attained" if self.best_values.is_empty else f"is attained when {data['best_values']}"
+            )
+            lines.append(f"Its infimum is {data['best_constant']}, which {where}.")
+        return "\n".join(lines)
+
+
+def solve_parameter(
+    file: ProblemFile,
+    name: str,
+    *,
+    settings: Settings | None = None,
+    ranges: Sequence[str] = (),
+    time_limit: float | None = None,
+) -> ParameterSolution:
+    """The values of a real parameter at which the link is calibrated, the least constant, and the best value.
+
+    Parameters
+    ----------
+    name
+        A parameter of the link, the target or the surrogate. The others keep their values.
+    ranges
+        Conditions that confine it. Without any, every real value is considered.
+
+    Raises
+    ------
+    Undecided
+        At the time limit, or if the parameter is used in a way that cannot be kept symbolic.
+
+    Examples
+    --------
+    >>> from exactpoly.catalogue import open_problem
+    >>> solution = solve_parameter(open_problem("crammer-singer"), "tau")
+    >>> solution.calibrated, solution.best_values, solution.best_constant
+    (Interval.open(0, 1), {1/2}, 1)
+    """
+    name, solver = normalized_name(name), Solver(time_limit)
+    scope = _line(file, name, ranges, settings)
+    if solver.find([scope.condition]) is None:
+        raise InputError("range: no values meet it")
+    try:
+        reduction = BlockReduction(ledger := Ledger(scope, solver))
+        witnesses = every_worst_case(reduction, reduction.cases, ledger)
+    except OutOfTime:
+        raise
+    except Undecided:
+        ledger, witnesses = _at_fixed_size(scope, solver)
+    pieces = tuple(_pieces(ledger.range, name, witnesses))
+    for piece in pieces:
+        result = certify(scope.problem({name: piece.example}), run=solver.run())
+        formula = piece.regret_constant
+        if result.regret_constant != (
+            None if formula is None else formula.subs(sympy.Symbol(name), piece.example)
+        ):
+            raise Undecided(f"the formula disagrees with the finite engine at {name} = {piece.example}")
+    good = [piece for piece in pieces if piece.regret_constant is not None]
+    branches = [(piece.regret_constant, piece.values.as_relational(sympy.Symbol(name))) for piece in good]
+    return ParameterSolution(
+        name,
+        sympy.Union(*(piece.values for piece in pieces)),
+        sympy.Union(*(piece.values for piece in good)),
+        pieces,
+        sympy.Piecewise(*branches) if good else None,
+        *_best(good, sympy.Symbol(name)),
+        ledger.written_out()[1],
+    )
+
+
+def values_where(file: ProblemFile, name: str, condition: str, *, settings: Settings | None = None) -> Any:
+    """The sympy set of the values of a real parameter that meet a condition, to compare with a solution."""
+    return solutions(
+        _line(file, normalized_name(name), [condition], settings).condition, normalized_name(name)
+    )
+
+
+def _line(file: ProblemFile, name: str, ranges: Sequence[str], settings: Settings | None) -> Range:
+    known = list(map(normalized_name, file.document.get("parameters", {})))
+    if name not in known:
+        raise InputError(f"{file.name}: there is no parameter '{name}'; {suggestion(name, known)}")
+    if name in (settings or {}):
+        raise InputError(f"{name} is to be solved for, so it cannot be set")
+    # A condition may mention the other parameters, which then stand for their values.
+    others = {
+        key: value for key, value in file.document["parameters"].items() if normalized_name(key) != name
+    }
+    scope = Range.read(file, ranges, others | dict(settings or {}), also=[name])
+    if scope.sizes:
+        raise InputError(
+            f"{name} sizes the problem, so it is an integer; use prove or derive for every {name}"
+        )
+    return scope
+
+
+def _at_fixed_size(scope: Range, solver: Solver) -> tuple[Ledger, list[Witness]]:
+    instance = read_instance(scope, scope.problem({}))
+    ledger = Ledger(scope.where(instance.well_formed), solver)
+    gaps = every_worst_case(
+        None, [Case("no rule holds", instance.domain & instance.uncovered, ONE, ZERO)], ledger
+    )
+    ledger = Ledger(ledger.range.where(both(~gap.valid for gap in gaps)), solver)
+    reduction = FixedReduction(instance, ledger)
+    return ledger, every_worst_case(reduction, reduction.cases, ledger)
+
+
+def _pieces(scope: Range, name: str, witnesses: list[Witness]) -> Iterator[Piece]:
+    crossings = [a.regret * b.cost <= b.regret * a.cost for a, b in itertools.combinations(witnesses, 2)]
+    formulas = [scope.condition, *(w.valid for w in witnesses), *(w.cost <= 0 for w in witnesses), *crossings]
+    symbol = sympy.Symbol(name)
+    current: Piece | None = None
+    for part, x in stretches(formulas, name):
+        if x is None:
+            # A problem file has rational numbers only, so an irrational point goes with its left neighbour.
+            current = current and Piece(current.values | part, current.example, current.regret_constant)
+            continue
+        at = Valuation({name: x})
+        here = Piece(part, x, _constant(witnesses, at)) if at.confirms(scope.condition) else None
+        if current and here and (joined := _joined(current, here, symbol)):
+            current = joined
+            continue
+        if current:
+            yield current
+        current = here
+    if current:
+        yield current
+
+
+def _constant(witnesses: list[Witness], at: Valuation) -> Any:
+    valid = [witness for witness in witnesses if at.confirms(witness.valid)]
+    if any(at(witness.cost) <= 0 for witness in valid):
+        return None
+    ratio = max((witness.regret / witness.cost for witness in valid), key=at, default=ZERO)
+    return sympy.factor(to_sympy(branch_at(ratio, at)))
+
+
+def _joined(left: Piece, right: Piece, symbol: Any) -> Piece | None:
+    """Two neighbours as one piece, if one formula serves both."""
+    for kept, other in sorted([(left, right), (right, left)], key=lambda pair: pair[0].values.is_FiniteSet):
+        first, second = kept.regret_constant, other.regret_constant
+        if first is not None and second is not None and other.values.is_FiniteSet:
+            first, second = (formula.subs(symbol, other.example) for formula in (first, second))
+        if first == second:
+            return Piece(left.values | right.values, kept.example, kept.regret_constant)
+    return None
+
+
+def _best(pieces: list[Piece], symbol: Any) -> tuple[Any, Any]:
+    """A rational function is least at an end, or where its derivative is 0."""
+    candidates = []
+    for piece in pieces:
+        formula, values = piece.regret_constant, piece.values
+        if not formula.has(symbol):
+            candidates.append((formula, values))
+            continue
+        slope = sympy.numer(sympy.cancel(formula.diff(symbol)))
+        for x in (x for x in (sympy.real_roots(slope, symbol) if slope.has(symbol) else ()) if x in values):
+            candidates.append((sympy.simplify(formula.subs(symbol, x)), sympy.FiniteSet(x)))
+        for end, side in ((values.inf, "+"), (values.sup, "-")):
+            where = sympy.FiniteSet(end) if end in values else sympy.EmptySet
+            candidates.append((sympy.limit(formula, symbol, end, side), where))
+    least = min((value for value, _ in candidates), default=None)
+    return least, sympy.Union(*(where for value, where in candidates if value == least))
