@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
+from exactpoly.analysis.encoding import Json
+from exactpoly.analysis.readable import polyhedron_json
 from exactpoly.analysis.run import Run
 from exactpoly.errors import Undecided
 from exactpoly.geometry.polyhedron import BackendName, Polyhedron
@@ -22,6 +24,9 @@ class Piece:
 
     polyhedron: Polyhedron
     losses: tuple[Expression, ...]
+
+    def to_json(self) -> Json:
+        return polyhedron_json(self.polyhedron) | {"losses": [repr(loss) for loss in self.losses]}
 
 
 def domain_polyhedron(surrogate: Surrogate, using: BackendName | None = None) -> Polyhedron:

@@ -1,0 +1,86 @@
+"""What is optimal under one distribution. This needs no corners, so it works where the complex is too large."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from exactpoly.analysis.encoding import Json, numbers
+from exactpoly.analysis.optimal_sets import OptimalSets
+from exactpoly.analysis.readable import polyhedron_condition, polyhedron_json
+from exactpoly.analysis.risk import minimize
+from exactpoly.analysis.run import Run
+from exactpoly.analysis.wording import distribution_text, names_text
+from exactpoly.geometry.polyhedron import Polyhedron
+from exactpoly.geometry.vectors import Vector, dot, vector_text
+from exactpoly.model.problem import Problem
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """Γ(p) as `optimal_set` and γ(p) as `reports`. The attributes about the target are None if there is none."""
+
+    problem: Problem = field(repr=False)
+    p: Vector
+    bayes_risk: Fraction
+    optimal_set: Polyhedron
+    reports: tuple[str, ...] | None
+    target_bayes_risk: Fraction | None
+    target_regrets: Mapping[str, Fraction] | None
+
+    def regret(self, point: Iterable[object]) -> Fraction:
+        """The surrogate regret of a point under p."""
+        return dot(self.p, self.problem.surrogate(point)) - self.bayes_risk
+
+    def to_json(self) -> Json:
+        data = {
+            "p": numbers(self.p),
+            "bayes_risk": str(self.bayes_risk),
+            "optimal_set": polyhedron_json(self.optimal_set) | {"condition": self._condition()},
+        }
+        if self.reports and self.target_regrets:
+            data |= {
+                "reports": list(self.reports),
+                "target_bayes_risk": str(self.target_bayes_risk),
+                "target_regrets": {report: str(regret) for report, regret in self.target_regrets.items()},
+            }
+        return data
+
+    def __str__(self) -> str:
+        lines = [
+            f"Under p = {distribution_text(self.problem, self.p)} the Bayes risk is {self.bayes_risk}.",
+            f"The optimal set has dimension {self.optimal_set.dimension}: {self._condition()}",
+            *(
+                f"  {kind}: {', '.join(map(vector_text, rows))}"
+                for kind in ("points", "rays", "lines")
+                if (rows := getattr(self.optimal_set, kind))
+            ),
+        ]
+        if self.reports:
+            lines.append(
+                f"The target's Bayes risk is {self.target_bayes_risk}, attained by {names_text(self.reports)}."
+            )
+        return "\n".join(lines)
+
+    def _condition(self) -> str:
+        return repr(polyhedron_condition(self.optimal_set, self.problem.surrogate.variables))
+
+
+def optimum(problem: Problem, p: Iterable[object], *, run: Run | None = None) -> Optimum:
+    """The optimal sets, Bayes risks and regrets under one distribution.
+
+    Examples
+    --------
+    >>> from exactpoly import load
+    >>> found = optimum(load("hinge"), ["1/2", "1/2"])
+    >>> found.optimal_set.points, found.reports, found.regret([3])
+    (((Fraction(-1, 1),), (Fraction(1, 1),)), ('1', '-1'), Fraction(1, 1))
+    """
+    problem.require_unrestricted("an optimal set")
+    masses, target = problem.distribution(p), problem.target
+    risk = minimize(problem.surrogate, masses).value
+    optimal_set = OptimalSets(problem.surrogate, run or Run()).at(masses, risk)
+    if target is None:
+        return Optimum(problem, masses, risk, optimal_set, None, None, None)
+    regrets = dict(zip(target.reports, target.regrets(masses), strict=True))
+    reports = target.optimal_reports(masses)
+    return Optimum(problem, masses, risk, optimal_set, reports, target.bayes_risk(masses), regrets)

@@ -1,0 +1,223 @@
+"""The link envelope Ψ of the paper's Constructions 1 and 2."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from exactpoly.analysis.certificate import Certificate
+from exactpoly.analysis.encoding import Json, number, numbers
+from exactpoly.analysis.links.largest import Conflict, MaxEpsilon, conflict, find_largest
+from exactpoly.analysis.links.largest_proof import certify_largest
+from exactpoly.analysis.links.symbolic import REGION_LIMIT, EnvelopeRegion, epsilon_symbol, list_regions
+from exactpoly.analysis.links.thickening import Thickening
+from exactpoly.analysis.optimal_sets import Corners
+from exactpoly.analysis.readable import affine_expression
+from exactpoly.analysis.regions import rule_regions
+from exactpoly.analysis.run import Run
+from exactpoly.analysis.separation import Separation, norm_name, positive_epsilon, separation
+from exactpoly.analysis.wording import name_text, point_text
+from exactpoly.errors import InputError
+from exactpoly.geometry.vectors import Vector
+from exactpoly.model.problem import Problem
+from exactpoly.piecewise.expression import Condition, variable
+from exactpoly.piecewise.functions import all_of, maximum
+from exactpoly.piecewise.numbers import rational
+from exactpoly.piecewise.search import find_point
+
+
+@dataclass(frozen=True)
+class Membership:
+    """Whether the problem's link lies in the envelope.
+
+    It does not if its `separation` is below ε, which has the witness, or if at the point `stray` it gives a
+    report that Construction 1 leaves out.
+    """
+
+    problem: Problem = field(repr=False)
+    in_envelope: bool
+    separation: Separation
+    stray: Vector | None
+
+    def __bool__(self) -> bool:
+        return self.in_envelope
+
+    @property
+    def certificate(self) -> Certificate | None:
+        """The proof of whether the link is ε-separated. There is none in the 2-norm."""
+        return self.separation.certificate
+
+    def to_json(self) -> Json:
+        data = {"in_envelope": self.in_envelope, **self.separation.to_json()}
+        reached = data.pop("separation_witness")
+        if self.stray is not None:
+            return data | {"witness": {"u": numbers(self.stray), "report": self.problem.report(self.stray)}}
+        return data | ({} if self.in_envelope else {"witness": reached})
+
+    def __str__(self) -> str:
+        verdict = f"The problem's link {'lies' if self.in_envelope else 'does not lie'} in the envelope."
+        if self.stray is None:
+            return f"{verdict}\n{self.separation}"
+        report = name_text(self.problem.report(self.stray))
+        return (
+            f"{verdict}\nAt u = {point_text(self.stray)} it gives {report}, which is not an embedded report."
+        )
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """Ψ(u): the reports that are optimal under every p whose optimal set is nearer to u than ε.
+
+    Attributes
+    ----------
+    reports
+        Those that the construction may give: all the target's, or for Construction 1 the embedded ones.
+    """
+
+    problem: Problem = field(repr=False)
+    norm: str
+    construction: int
+    reports: tuple[str, ...]
+    _epsilon: Fraction | None = field(repr=False)
+    _thickening: Thickening = field(repr=False)
+
+    @cached_property
+    def largest(self) -> MaxEpsilon:
+        """The largest ε at which the envelope is nowhere empty."""
+        return find_largest(self._thickening)
+
+    @property
+    def epsilon(self) -> Fraction | None:
+        """The ε asked for, or else the largest, which is None if it is unbounded."""
+        return self._epsilon or self.largest.value
+
+    @property
+    def symbol(self) -> str:
+        """The name of the variable that stands for ε in conditions."""
+        return epsilon_symbol(self.problem.surrogate)
+
+    def certify_largest(self) -> Certificate:
+        """The proof of `largest`, once the checker has accepted it."""
+        return certify_largest(self._thickening, self.largest)
+
+    def at(self, point: Iterable[object]) -> tuple[str, ...]:
+        """Ψ(u), in the target's order."""
+        near = set(self._near(self._point(point)))
+        return tuple(report for report, hazards in self._hazards.items() if near.isdisjoint(hazards))
+
+    def conflict_at(self, point: Iterable[object]) -> Conflict | None:
+        """Why the envelope is empty at a point, if it is."""
+        u = self._point(point)
+        return None if self.at(u) else conflict(self._thickening, u, self._near(u))
+
+    def condition(self, report: object) -> Condition:
+        """The condition on u and ε under which a report is in the envelope. It holds for every ε > 0."""
+        target, names = self.problem.require_target("an envelope"), self.problem.surrogate.variables
+        hazards = self._hazards.get(target.reports[target.position(report)])
+        rows = (self._thickening.rows[corner] for corner in hazards or ())
+        distances = (maximum(0 if not each else (affine_expression(r, names) for r in each)) for each in rows)
+        return all_of(hazards is not None, (distance >= variable(self.symbol) for distance in distances))
+
+    def to_sympy(self) -> dict[str, Any]:
+        """Each report's `condition`, as a sympy formula."""
+        from exactpoly.piecewise.sympy_bridge import condition_to_sympy
+
+        return {report: condition_to_sympy(self.condition(report)) for report in self.reports}
+
+    def regions(self, *, limit: int = REGION_LIMIT) -> list[EnvelopeRegion]:
+        """Convex regions that give Ψ at every point, for every ε up to `epsilon`.
+
+        Raises `Undecided` if, before they are merged, there are more than `limit`.
+        """
+        return list_regions(self._thickening, self._hazards, self._usable_epsilon(), limit)
+
+    def test_link(self) -> Membership:
+        """Whether the problem's own link lies in the envelope."""
+        problem, epsilon, run = self.problem, self._usable_epsilon(), self._thickening.corners.run
+        found = separation(problem, norm=self.norm, epsilon=epsilon, run=run)
+        if not (found.squared is None if epsilon is None else found.is_at_least(epsilon)):
+            return Membership(problem, False, found, None)
+        for report, facts in rule_regions(problem):
+            if report is not None and report not in self.reports:
+                point = find_point([*problem.surrogate.domain, *facts], run.heartbeat)
+                if point is not None:
+                    return Membership(problem, False, found, problem.surrogate.coordinates(point))
+        return Membership(problem, True, found, None)
+
+    def to_json(self) -> Json:
+        return {
+            **self.largest.to_json(),
+            "construction": self.construction,
+            "epsilon": number(self.epsilon),
+            "envelope": {report: repr(self.condition(report)) for report in self.reports},
+        }
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [
+                f"For every {self.symbol} > 0, Construction {self.construction} allows",
+                *(f"  {name_text(report)} where {self.condition(report)}" for report in self.reports),
+            ]
+        )
+
+    @cached_property
+    def _hazards(self) -> dict[str, list[int]]:
+        target, hazards = self.problem.require_target("an envelope"), self._thickening.corners.hazards
+        return {report: hazards[target.position(report)] for report in self.reports}
+
+    def _usable_epsilon(self) -> Fraction | None:
+        if self.epsilon == 0:
+            raise InputError("no link is calibrated, so there is no largest epsilon to use; give one")
+        return self.epsilon
+
+    def _point(self, entries: Iterable[object]) -> Vector:
+        point = tuple(map(rational, entries))
+        # This refuses a point of the wrong length, or outside the domain.
+        self.problem.surrogate(point)
+        return point
+
+    def _near(self, point: Vector) -> list[int]:
+        thickening, epsilon = self._thickening, self._usable_epsilon()
+        return [c for c in thickening.hazards if epsilon is None or thickening.is_near(c, point, epsilon)]
+
+
+def envelope(
+    problem: Problem,
+    *,
+    norm: str = "inf",
+    epsilon: object = None,
+    construction: int = 2,
+    run: Run | None = None,
+) -> Envelope:
+    """The link envelope. Each of its parts is computed when it is first asked for.
+
+    Parameters
+    ----------
+    norm
+        "inf", "1" or "2". The 2-norm needs an `epsilon`, and answers for a point or a link only.
+    epsilon
+        A positive number. By default it is the largest at which the envelope is nowhere empty.
+    construction
+        2 allows any report. 1 needs the surrogate to embed the target, and allows the embedded reports.
+
+    Examples
+    --------
+    >>> from exactpoly import load
+    >>> found = envelope(load("hinge"))
+    >>> found.epsilon, found.at([0]), found.at(["1/2"]), found.test_link().in_envelope
+    (Fraction(1, 1), ('1', '-1'), ('1',), True)
+    """
+    target, name = problem.require_target("an envelope"), norm_name(norm)
+    width = None if epsilon is None else positive_epsilon(epsilon)
+    if construction not in (1, 2):
+        raise InputError(f"the construction must be 1 or 2, not {construction!r}")
+    corners, reports = Corners(problem, "an envelope", run), target.reports
+    if construction == 1 and not corners.analysis.no_link:
+        if not corners.analysis.embeds_scale:
+            raise InputError(
+                "Construction 1 needs a surrogate that embeds a multiple of the target, and this one does not; "
+                "use Construction 2"
+            )
+        reports = corners.analysis.embedded.reports
+    return Envelope(problem, name, construction, reports, width, Thickening(corners, name))

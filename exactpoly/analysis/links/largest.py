@@ -1,0 +1,142 @@
+"""The largest ε at which the envelope is nowhere empty."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from exactpoly.analysis.certificate import Certificate
+from exactpoly.analysis.encoding import Json, number, numbers
+from exactpoly.analysis.level_sets import conflicting
+from exactpoly.analysis.links.minimax import Choice, minimax
+from exactpoly.analysis.links.thickening import Thickening
+from exactpoly.analysis.optimal_sets import Corners
+from exactpoly.analysis.run import Run
+from exactpoly.analysis.separation import norm_name
+from exactpoly.analysis.witnesses import simplified
+from exactpoly.analysis.wording import distribution_text, optimal_text, point_text
+from exactpoly.geometry.vectors import Vector
+from exactpoly.model.problem import Problem
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """A point near several optimal sets. No report is optimal under all of `distributions`.
+
+    `optima` has, for each of them, the optimal point that is nearest to `u`.
+    """
+
+    problem: Problem = field(repr=False)
+    u: Vector
+    distributions: tuple[Vector, ...]
+    optima: tuple[Vector, ...]
+
+    def to_json(self) -> Json:
+        return {
+            "u": numbers(self.u),
+            "distributions": [numbers(p) for p in self.distributions],
+            "optima": [numbers(optimum) for optimum in self.optima],
+        }
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"  {point_text(optimum)} is optimal under p = {distribution_text(self.problem, p)}, "
+            f"where {optimal_text(self.problem, p)}"
+            for p, optimum in zip(self.distributions, self.optima, strict=True)
+        )
+
+
+@dataclass(frozen=True)
+class MaxEpsilon:
+    """What `max_epsilon` finds.
+
+    Attributes
+    ----------
+    value
+        None if it is unbounded, because one report is always optimal. 0 if no link is calibrated.
+    witness
+        A point at which every larger ε leaves the envelope empty.
+    certificate
+        If one was asked for. For the value 0 it is the proof that no link is calibrated.
+    """
+
+    norm: str
+    value: Fraction | None
+    witness: Conflict | None = field(repr=False)
+    certificate: Certificate | None = field(default=None, repr=False)
+
+    def admits(self, epsilon: Fraction) -> bool:
+        """Whether the envelope at ε is nowhere empty."""
+        return self.value is None or epsilon <= self.value
+
+    def to_json(self) -> Json:
+        witness = self.witness and self.witness.to_json()
+        return {"norm": self.norm, "max_epsilon": number(self.value), "max_epsilon_witness": witness}
+
+    def __str__(self) -> str:
+        if self.witness is None:
+            return "The largest epsilon is unbounded: one report is always optimal."
+        place = f"u = {point_text(self.witness.u)}"
+        if not self.value:
+            return f"No link is calibrated, for no report suits {place}:\n{self.witness}"
+        return (
+            f"The largest epsilon in the {self.norm}-norm is {self.value}.\n"
+            f"Any larger one leaves no report at {place}, which is within {self.value} of each of these:\n"
+            f"{self.witness}"
+        )
+
+
+def max_epsilon(
+    problem: Problem, *, norm: str = "inf", certify: bool = False, run: Run | None = None
+) -> MaxEpsilon:
+    """The largest ε with a nowhere empty envelope, in the norm "inf" or "1". Both constructions share it.
+
+    Parameters
+    ----------
+    certify
+        Whether to write a proof as well, and have the checker accept it.
+
+    Examples
+    --------
+    >>> from exactpoly import load
+    >>> max_epsilon(load("bep")).value, max_epsilon(load("bep"), norm="1", certify=True).certificate.claim
+    (Fraction(1, 2), {'max_epsilon': '1', 'norm': '1'})
+    """
+    problem.require_target("the largest epsilon")
+    thickening = Thickening(Corners(problem, "the largest epsilon", run), norm_name(norm))
+    found = find_largest(thickening)
+    if not certify:
+        return found
+    from exactpoly.analysis.links.largest_proof import certify_largest
+
+    return replace(found, certificate=certify_largest(thickening, found))
+
+
+def find_largest(thickening: Thickening) -> MaxEpsilon:
+    corners, norm = thickening.corners, thickening.norm
+    problem = corners.problem
+    if no_link := corners.analysis.no_link:
+        optima = (no_link.u,) * len(no_link.distributions)
+        return MaxEpsilon(norm, Fraction(0), Conflict(problem, no_link.u, no_link.distributions, optima))
+    if not all(corners.hazards):
+        return MaxEpsilon(norm, None, None)
+    distances = {corner: thickening.distance(corner) for corner in thickening.hazards}
+    choices = [[Choice(corner, 1) for corner in listed] for listed in corners.hazards]
+    found = minimax(problem.surrogate, distances, choices, corners.run)
+    blockers = sorted({blocker.corner for blocker in found.blockers})
+
+    def is_blocked(point: Vector) -> bool:
+        at_point = problem.surrogate.at(point)
+        return all(map(at_point.holds, problem.surrogate.domain)) and all(
+            at_point.value(distances[corner]) <= found.value for corner in blockers
+        )
+
+    return MaxEpsilon(norm, found.value, conflict(thickening, simplified(found.point, is_blocked), blockers))
+
+
+def conflict(thickening: Thickening, point: Vector, near: Sequence[int]) -> Conflict:
+    """A few of the corners `near`, which between them exclude every report."""
+    corners = thickening.corners
+    number_of = {corners.distributions[corner]: corner for corner in near}
+    chosen = conflicting(corners.problem.require_target("a link"), number_of)
+    optima = tuple(thickening.nearest(number_of[p], point) for p in chosen)
+    return Conflict(corners.problem, point, chosen, optima)
