@@ -33,7 +33,11 @@ _EXPORTS = {
     "analysis.calibration": ["Calibration", "certify"],
     "analysis.embedded": ["Analysis", "analyze"],
     "analysis.embedding": ["Embedding", "certify_embedding"],
-    "catalogue": ["load"],
+    "analysis.separation": ["Separation", "separation"],
+    "appendix.figures": ["Figure", "plot"],
+    "catalogue": ["load", "open_problem"],
+    "families.prove": ["prove"],
+    "families.parameter": ["solve_parameter"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)

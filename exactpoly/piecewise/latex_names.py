@@ -24,12 +24,14 @@ _SYMBOLS = {
     **_GREEK,
     **{character: f"\\{character}" for character in "#$%&_{}"},
     **{character: f"{{{character}}}" for character in "<>|+=*[]"},
+    **{digit: f"{{}}_{value}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     "\\": r"\backslash ",
     "^": r"{}^{\wedge}",
     "~": r"{\sim}",
     '"': r"{}^{\prime\prime}",
     "`": r"\grave{\ }",
     "−": "{-}",
+    "·": r"{\cdot}",
     "±": r"{\pm}",
     "×": r"{\times}",
     "≤": r"{\le}",
@@ -77,6 +79,14 @@ def for_pdflatex(latex: str) -> str:
     return re.sub(r"[^\x00-\x7f]", lambda match: _typeset(match[0]), latex)
 
 
+def code_point(character: str) -> str:
+    return f"(U+{ord(character):04X})"
+
+
+def is_in_pdflatex(character: str) -> bool:
+    return for_pdflatex(character) != code_point(character)
+
+
 def _typeset(character: str) -> str:
     if character in _BUILT_IN:
         return character
@@ -86,4 +96,4 @@ def _typeset(character: str) -> str:
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         base = r"\i" if letter == "i" and marks[0] < "\u0323" else letter
         return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
-    return f"(U+{ord(character):04X})"
+    return code_point(character)
