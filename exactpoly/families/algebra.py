@@ -146,4 +146,6 @@ def from_sympy(expression: Any, variables: dict[str, Num]) -> Num:
         return math.prod(parts, start=ONE)
     if expression.is_Add:
         return terms.total(parts)
+    if expression.func == sympy.Abs:
+        return terms.maximum(parts[0], -parts[0])
     return {sympy.Max: terms.maximum, sympy.Min: terms.minimum}[expression.func](*parts)

@@ -1,6 +1,6 @@
 """The cases that a claim about a link comes down to, and what is to be shown in each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -51,11 +51,14 @@ def possible(cases: Iterable[Case]) -> list[Case]:
     return [case for case in reversed(distinct.values()) if case.wrong != FALSE]
 
 
-def ratio_bounds(kind: str, cases: Iterable[Case], factor: Num, divisor: Num) -> Iterator[Statement]:
-    """That regret / cost ≤ factor / divisor."""
+def establish_ratio(
+    kind: str, cases: Iterable[Case], factor: Num, divisor: Num, ledger: Ledger, *, strict: bool = False
+) -> None:
+    """Prove that regret / cost ≤ factor / divisor or, with `strict`, that even its supremum is below that."""
     for case in cases:
-        claim = (factor * case.cost, ">=", divisor * case.regret)
-        yield Statement(kind, case.title, case.wrong, claim, case.blocks)
+        facts = closure(case.wrong) if strict else case.wrong
+        claim = (factor * case.cost, ">" if strict else ">=", divisor * case.regret)
+        ledger.establish(Statement(kind, case.title, facts, claim, case.blocks))
 
 
 def establish_calibration(cases: Iterable[Case], ledger: Ledger) -> None:

@@ -91,6 +91,8 @@ class Cell:
 
     def best_vertex(self, cost: Num) -> Vertex:
         """The point of the cell's closure with the least cost. Raises `Unbounded` if there is none."""
+        # The cost is continuous, so the way into the cell need not respect its pieces.
+        rows, inner = self._interior()
         objective = self.piece(cost)
         relaxation = Relaxation(self._comparisons(self.rows), [self.numeric(objective)])
         least = relaxation.minimize()
@@ -98,13 +100,13 @@ class Cell:
         corner = {name: least.point.get(name, Fraction(0)) for name in self.unknowns}
         at = Valuation({**self._at.values, **corner})
         point, regular = self.solution([row for row in self.rows if not at(row)], corner)
-        rows, inner = self._interior()
         step = {name: inner.get(name, 0) - corner[name] for name in self.unknowns}
         valid = [regular, *self.conditions]
-        for row, strict in rows.items():
-            gap = reduced(substitute(row, point))
-            slope = substitute(row, step) - terms.split(row, self.unknowns)[0]
-            valid.append((gap <= 0) & ((gap < 0) | (slope < 0 if strict else slope <= 0)))
+        for row in self.rows:
+            valid.append((gap := reduced(substitute(row, point))) <= 0)
+            if row in rows:
+                slope = substitute(row, step) - terms.split(row, self.unknowns)[0]
+                valid.append((gap < 0) | (slope < 0 if rows[row] else slope <= 0))
         cell = both(row < 0 if strict else row <= 0 for row, strict in rows.items())
         return Vertex(point, reduced(substitute(objective, point)), cell, both(valid))
 
@@ -127,9 +129,7 @@ class Cell:
 
     def _interior(self) -> tuple[dict[Num, bool], Values]:
         """A point at which every row that can be is strict, so that no tie is left to the link's order."""
-        rows = dict.fromkeys(self.rows, True)
-        for row in self.rows:
-            rows[row] = self.rows[row] or bool(self.numeric(row).terms)
+        rows = {row: strict or bool(self.numeric(row).terms) for row, strict in self.rows.items()}
         while isinstance(found := Relaxation(self._comparisons(rows)).find_point(), Multipliers):
             blamed = {reason.expression.key for reason, _ in found.weights if isinstance(reason, Comparison)}
             rows = {r: s and (self.rows[r] or self.numeric(r).key not in blamed) for r, s in rows.items()}

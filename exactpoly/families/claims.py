@@ -1,24 +1,33 @@
 """What can be claimed about every value in a range: how each claim is argued, and tested at one value."""
 
-from dataclasses import dataclass
-from typing import Literal
+import math
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from exactpoly.analysis.calibration import Calibration
 from exactpoly.analysis.embedded import analyze
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.separation import separation
-from exactpoly.families.cases import Reduction, establish_calibration, ratio_bounds
+from exactpoly.families.cases import Reduction, establish_calibration, establish_ratio
 from exactpoly.families.fixed import FixedReduction
 from exactpoly.families.ledger import Ledger
 from exactpoly.families.listings import Outside
 from exactpoly.families.reduction import BlockReduction
 from exactpoly.families.rewriting import Valuation, Values
-from exactpoly.families.terms import ONE, TRUE, ZERO, Node, Num
+from exactpoly.families.terms import ONE, TRUE, ZERO, Node, Num, truth
 from exactpoly.families.witnesses import establish_witnesses
 from exactpoly.geometry.vectors import Rational
 
-Relation = Literal["<=", ">=", "=="]
-_WORDS = {"<=": "at most", ">=": "at least", "==": "exactly"}
+Relation = Literal["<", "<=", "==", ">=", ">"]
+RELATIONS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
+    "<": ("below", operator.lt),
+    "<=": ("at most", operator.le),
+    "==": ("exactly", operator.eq),
+    ">=": ("at least", operator.ge),
+    ">": ("above", operator.gt),
+}
 
 
 @dataclass(frozen=True)
@@ -29,19 +38,23 @@ class Bound:
     defined: Node = TRUE
 
     def __str__(self) -> str:
-        return f"{_WORDS[self.relation]} {self.text}"
+        return f"{RELATIONS[self.relation][0]} {self.text}"
 
     def objection(self, what: str, actual: Rational | None, values: Values) -> str | None:
         """`actual` is None where the quantity is unbounded."""
         if not Valuation(values).confirms(self.defined):
             return f"{self.text} has no value"
-        bound = Valuation(values)(self.value)
-        is_above, is_below = actual is None or actual > bound, actual is not None and actual < bound
-        if (is_above and self.relation != ">=") or (is_below and self.relation != "<="):
-            return (
-                f"{what} is {'unbounded' if actual is None else actual}, not {_WORDS[self.relation]} {bound}"
-            )
-        return None
+        bound, (words, holds) = Valuation(values)(self.value), RELATIONS[self.relation]
+        if holds(math.inf if actual is None else actual, bound):
+            return None
+        return f"{what} is {'unbounded' if actual is None else actual}, not {words} {bound}"
+
+    def met_by(self, numerator: Num, denominator: Num = ONE) -> Node:
+        """That a quotient with a denominator of at least 0 is on the claimed side of the bound."""
+        if self.relation == "==":
+            return numerator.equals(self.value * denominator)
+        result: Node = RELATIONS[self.relation][1](numerator, self.value * denominator)
+        return result
 
 
 class Claim:
@@ -65,55 +78,74 @@ class Claim:
 @dataclass(frozen=True)
 class Constant(Claim):
     bound: Bound
+    # Whether a link that is not calibrated meets the bound, which is then from below.
+    or_miscalibrated: bool = False
 
     def __str__(self) -> str:
-        return f"the link is calibrated, and its least regret constant is {self.bound}"
+        return f"{_opening(self.or_miscalibrated)} its least regret constant is {self.bound}"
 
     def argue(self, reduction: Reduction, ledger: Ledger) -> None:
-        c = self.bound.value
-        ledger.require("the constant has a value", self.bound.defined)
-        if self.bound.relation == ">=":
-            super().argue(reduction, ledger)
-        else:
-            ledger.require("the constant is not negative", c >= 0)
-            for statement in ratio_bounds("regret", reduction.cases, c, ONE):
-                ledger.establish(statement)
-        if self.bound.relation != "<=":
-            establish_witnesses(reduction, reduction.cases, lambda w: w.regret >= c * w.cost, ledger, c <= 0)
+        bound, cases = self.bound, reduction.cases
+        ledger.require("the constant has a value", bound.defined)
+        if ">" not in bound.relation:
+            is_strict = bound.relation == "<"
+            ledger.require("the constant is not negative", bound.value > 0 if is_strict else bound.value >= 0)
+            establish_ratio("regret", cases, bound.value, ONE, ledger, strict=is_strict)
+        elif not self.or_miscalibrated:
+            establish_calibration(cases, ledger)
+        if "<" not in bound.relation:
+            lower = replace(bound, relation=">=") if bound.relation == "==" else bound
+            establish_witnesses(
+                reduction, cases, lambda w: lower.met_by(w.regret, w.cost), ledger, lower.met_by(ZERO)
+            )
             ledger.outline.append(
-                "The 'witness' cases give points at which the ratio of the regrets tends to the bound."
+                "The 'witness' cases give points at which the ratio of the regrets reaches the bound in the limit."
             )
 
     def objection(self, result: Calibration, values: Values, run: Run) -> str | None:
-        return super().objection(result, values, run) or self.bound.objection(
-            "the least regret constant", result.regret_constant, values
-        )
+        if not result.calibrated:
+            return None if self.or_miscalibrated else super().objection(result, values, run)
+        return self.bound.objection("the least regret constant", result.regret_constant, values)
 
 
 @dataclass(frozen=True)
 class Separation(Claim):
     bound: Bound
     norm: str
+    # Whether a link that is not calibrated meets the bound, which is then from above.
+    or_miscalibrated: bool = False
 
     def __str__(self) -> str:
-        return f"the link is calibrated, and its separation in the {self.norm}-norm is {self.bound}"
+        return f"{_opening(self.or_miscalibrated)} its separation in the {self.norm}-norm is {self.bound}"
 
     def argue(self, reduction: Reduction, ledger: Ledger) -> None:
-        gap, cases = self.bound.value, reduction.separation_cases(self.norm)
-        ledger.require("the bound has a value", self.bound.defined)
-        super().argue(reduction, ledger)
-        for statement in ratio_bounds("separation", cases if self.bound.relation != "<=" else (), ONE, gap):
-            ledger.establish(statement)
-        if self.bound.relation != ">=":
-            establish_witnesses(reduction, cases, lambda witness: witness.cost <= gap, ledger)
-            ledger.outline.append(
-                "The 'witness' cases give wrongly linked points at that distance from a minimiser."
+        bound, cases = self.bound, reduction.separation_cases(self.norm)
+        ledger.require("the bound has a value", bound.defined)
+        if not self.or_miscalibrated:
+            establish_calibration(reduction.cases, ledger)
+        if "<" not in bound.relation:
+            establish_ratio("separation", cases, ONE, bound.value, ledger, strict=bound.relation == ">")
+        if ">" not in bound.relation:
+            upper = replace(bound, relation="<=") if bound.relation == "==" else bound
+            # A point at no distance shows a link that is not calibrated.
+            establish_witnesses(
+                reduction,
+                cases,
+                lambda w: upper.met_by(w.cost) | ((w.cost <= 0) & truth(self.or_miscalibrated)),
+                ledger,
             )
+            ledger.outline.append("The 'witness' cases give wrongly linked points that near to a minimiser.")
 
     def objection(self, result: Calibration, values: Values, run: Run) -> str | None:
-        return super().objection(result, values, run) or self.bound.objection(
+        if not result.calibrated:
+            return None if self.or_miscalibrated else super().objection(result, values, run)
+        return self.bound.objection(
             "the separation", separation(result.problem, norm=self.norm, run=run).value, values
         )
+
+
+def _opening(or_miscalibrated: bool) -> str:
+    return "the link is not calibrated, or" if or_miscalibrated else "the link is calibrated, and"
 
 
 @dataclass(frozen=True)
@@ -129,11 +161,8 @@ class Embeds(Claim):
         ledger.require("the scale has a value", self.scale.defined)
         if isinstance(reduction, BlockReduction):
             found = reduction.embedding
-            holds = {"<=": found.scale <= s, ">=": found.scale >= s, "==": found.scale.equals(s)}
-            ledger.require(
-                "the scale is as claimed, with no constant added",
-                holds[self.scale.relation] & found.shift.equals(0),
-            )
+            holds = self.scale.met_by(found.scale) & found.shift.equals(0)
+            ledger.require("the scale is as claimed, with no constant added", holds)
         elif isinstance(reduction, FixedReduction) and self.scale.relation == "==":
             reduction.establish_scale(s)
         else:

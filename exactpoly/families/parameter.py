@@ -101,6 +101,11 @@ class ParameterSolution:
             lines.append(f"Its infimum is {data['best_constant']}, which {where}.")
         return "\n".join(lines)
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.families.notebook import show_parameter_solution
+
+        return show_parameter_solution(self)
+
 
 def solve_parameter(
     file: ProblemFile,

@@ -84,6 +84,11 @@ class FamilyResult:
         for name, script in self.obligations.items():
             write_atomically(Path(folder) / f"{name}.smt2", script)
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.families.notebook import show_family_result
+
+        return show_family_result(self)
+
 
 def _strings(values: Mapping[str, Fraction]) -> dict[str, str]:
     return {name: str(value) for name, value in values.items()}

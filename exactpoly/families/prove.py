@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 
 from exactpoly.errors import InputError
-from exactpoly.families.claims import Bound, Claim, Constant, Embeds, Miscalibrated, Relation, Separation
+from exactpoly.families.claims import (
+    RELATIONS,
+    Bound,
+    Claim,
+    Constant,
+    Embeds,
+    Miscalibrated,
+    Relation,
+    Separation,
+)
 from exactpoly.families.proof import FamilyResult
 from exactpoly.families.ranges import Range
 from exactpoly.families.settle import settle
@@ -57,12 +66,20 @@ def prove_constant(
     relation: Relation,
     bound: str,
     *,
+    or_miscalibrated: bool = False,
     settings: Settings | None = None,
     time_limit: float | None = None,
 ) -> FamilyResult:
-    """That the link is calibrated, and its least regret constant is "<=", ">=" or "==" a formula."""
+    """That the link is calibrated, and its least regret constant is in that relation to a formula.
+
+    With `or_miscalibrated`, a bound from below is also met where the link is not calibrated.
+    """
+    if or_miscalibrated and ">" not in relation:
+        raise InputError("or_miscalibrated goes with a bound on the constant from below")
     scope = Range.read(file, ranges, settings)
-    return settle(scope, Constant(_bound(scope, "constant", relation, bound)), Solver(time_limit))
+    return settle(
+        scope, Constant(_bound(scope, "constant", relation, bound), or_miscalibrated), Solver(time_limit)
+    )
 
 
 def prove_separation(
@@ -71,15 +88,22 @@ def prove_separation(
     relation: Relation,
     bound: str,
     *,
+    or_miscalibrated: bool = False,
     norm: str = "inf",
     settings: Settings | None = None,
     time_limit: float | None = None,
 ) -> FamilyResult:
-    """That the link is calibrated, and its separation in the norm "inf" or "1" is related so to a formula."""
+    """That the link is calibrated, and its separation in the norm "inf" or "1" is in that relation to a formula.
+
+    With `or_miscalibrated`, a bound from above is also met where the link is not calibrated.
+    """
     if norm not in ("inf", "1"):
         raise InputError(f"norm: the separation is proved in the norms inf and 1, not '{norm}'")
+    if or_miscalibrated and "<" not in relation:
+        raise InputError("or_miscalibrated goes with a bound on the separation from above")
     scope = Range.read(file, ranges, settings)
-    return settle(scope, Separation(_bound(scope, "separation", relation, bound), norm), Solver(time_limit))
+    claim = Separation(_bound(scope, "separation", relation, bound), norm, or_miscalibrated)
+    return settle(scope, claim, Solver(time_limit))
 
 
 def prove_embedding(
@@ -108,7 +132,7 @@ def prove_miscalibrated(
 
 
 def _bound(scope: Range, key: str, relation: Relation, given: object) -> Bound:
-    if relation not in ("<=", ">=", "=="):
-        raise InputError(f"{key}: the relation is one of <=, >= and ==, not '{relation}'")
+    if relation not in RELATIONS:
+        raise InputError(f"{key}: the relation is one of {', '.join(RELATIONS)}, not '{relation}'")
     text = " ".join(str(given).split())
     return Bound(relation, text, *scope.formula(text, key))

@@ -36,6 +36,8 @@ class Range:
     settings: Settings
     variables: dict[str, Num]
     condition: Node
+    # The conditions as the user wrote them.
+    texts: tuple[str, ...] = ()
 
     @classmethod
     def read(
@@ -56,7 +58,7 @@ class Range:
             with located(f"{file.name}: parameter {name}"):
                 is_size = _is_size(file, fixed, name, Fraction(concrete.number(defaults[name])))
             variables[name] = terms.integer(name) if is_size else terms.real(name)
-        found = cls(file, fixed, variables, TRUE)
+        found = cls(file, fixed, variables, TRUE, tuple(" ".join(text.split()) for text in texts))
         for text in texts:
             condition, defined = found._read(text, "range")
             if not isinstance(condition, Node):
@@ -64,13 +66,26 @@ class Range:
             found = found.where(defined & condition)
         return found
 
+    def text(self, least_level: int | None = None) -> str:
+        """The range as a condition in the language of problem files, from some size on."""
+        parts = [f"({text})" if " or " in text or " if " in text else text for text in self.texts]
+        if least_level is not None:
+            sizes = ", ".join(self.sizes)
+            parts.append(f"{sizes if len(self.sizes) == 1 else f'max({sizes})'} >= {least_level}")
+        return " and ".join(parts)
+
     def where(self, condition: Node) -> "Range":
         return replace(self, condition=self.condition & condition)
 
     def pinned(self, values: Values) -> "Range":
         """The same range, with some of its parameters set."""
         variables = {name: variable for name, variable in self.variables.items() if name not in values}
-        return Range(self.file, {**self.settings, **values}, variables, substitute(self.condition, values))
+        return replace(
+            self,
+            settings={**self.settings, **values},
+            variables=variables,
+            condition=substitute(self.condition, values),
+        )
 
     @property
     def sizes(self) -> list[str]:

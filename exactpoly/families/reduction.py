@@ -100,7 +100,6 @@ class BlockReduction:
             else f", and a constant report to {written(found.level).text} everywhere"
         )
         ledger.outline += [
-            f"The range is {written(ledger.range.condition).text}.",
             "Up to symmetry and a factor, each corner of the target has "
             + ", or ".join(shape.title for shape in self.shapes)
             + ".",

@@ -3,11 +3,13 @@
 import re
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
 from exactpoly.analysis.calibration import Calibration, certify
+from exactpoly.analysis.run import OutOfTime
 from exactpoly.errors import InputError, Undecided
 from exactpoly.families.claims import Claim
 from exactpoly.families.ranges import Range, described
@@ -88,7 +90,7 @@ class Search:
 
     def sweep(self, first: int) -> None:
         """Try small sizes, then those near the numbers in the file, then doubled ones; and bisect a failure."""
-        with self._solver.within(_SECONDS_FOR_A_SWEEP):
+        with suppress(OutOfTime), self._solver.within(_SECONDS_FOR_A_SWEEP):
             passed = first - 1
             for level in range(first, first + (_CONSECUTIVE_LEVELS if self._range.sizes else 1)):
                 started = time.monotonic()

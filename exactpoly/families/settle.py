@@ -12,7 +12,6 @@ from exactpoly.families.extension import establish_extension
 from exactpoly.families.fixed import valid_reduction
 from exactpoly.families.instance import read_instance
 from exactpoly.families.ledger import Failure, Ledger
-from exactpoly.families.notation import written
 from exactpoly.families.proof import FamilyResult
 from exactpoly.families.ranges import Range, described
 from exactpoly.families.reduction import BlockReduction
@@ -33,7 +32,7 @@ def settle(scope: Range, claim: Claim, solver: Solver) -> FamilyResult:
     try:
         if (ledger := attempt.proof()) is not None:
             cases, obligations = ledger.written_out()
-            where = f" whenever {written(scope.condition).text}" if scope.condition != TRUE else ""
+            where = f" whenever {scope.text()}" if scope.texts else ""
             parts = (tuple(ledger.outline), tuple(cases), obligations, tuple(attempt.search.checked))
             return FamilyResult("proved", f"{claim}{where}", None, None, *parts)
     except Undecided as error:
