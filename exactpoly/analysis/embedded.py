@@ -72,6 +72,11 @@ class Analysis:
     def __str__(self) -> str:
         return analysis_text(self)
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_analysis
+
+        return show_analysis(self)
+
 
 def analyze(problem: Problem, *, symmetry: bool | None = None, run: Run | None = None) -> Analysis:
     """Find the loss that the surrogate embeds, and compare it with the target.

@@ -42,6 +42,11 @@ class Embedding:
         verdict = "PROVED: {} embeds" if self.embeds else "REFUTED: {} does not embed"
         return f"{verdict.format('this map' if is_map else 'the surrogate')} {multiple} the target.\n{self.reason}"
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_embedding
+
+        return show_embedding(self)
+
 
 def certify_embedding(
     problem: Problem,

@@ -78,6 +78,11 @@ class RegretBound:
         heading = f"The paper's bound is C * H / epsilon = {self.paper_bound}:"
         return "\n".join([*verdict, heading, *table_lines(factors)])
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_regret_bound
+
+        return show_regret_bound(self)
+
 
 def regret_bound(problem: Problem, *, run: Run | None = None) -> RegretBound:
     """The least regret constant, and the paper's bound with its factors: as many as the problem has.

@@ -68,6 +68,11 @@ class Separation:
             f"and {linking_text(witness)}."
         )
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_separation
+
+        return show_separation(self)
+
 
 def _root(square: Fraction) -> Fraction | None:
     root = Fraction(isqrt(square.numerator), isqrt(square.denominator))

@@ -47,6 +47,11 @@ def names_latex(names: Sequence[str], room: Room = DEFAULT_ROOM) -> str:
     return r"\{" + r",\allowbreak ".join(entries) + r"\}"
 
 
+def table_latex(columns: str, header: str, lines: Sequence[str]) -> str:
+    body = r" \\ ".join(lines)
+    return rf"\begin{{array}}{{{columns}}} {header} \\ \hline {body} \end{{array}}"
+
+
 def discrete_loss_latex(loss: DiscreteLoss, room: Room = DEFAULT_ROOM) -> str:
     """The table of ℓ(r)_y, with a row for each report and a column for each label."""
     header = shortened(loss.labels, name_latex, room.columns, r"\cdots")
@@ -56,11 +61,8 @@ def discrete_loss_latex(loss: DiscreteLoss, room: Room = DEFAULT_ROOM) -> str:
             [name_latex(report), *shortened(loss[report], number_latex, room.columns, r"\cdots")]
         )
 
-    lines = r" \\ ".join(shortened(loss.reports, line, room.rows, r"\vdots"))
-    return (
-        rf"\begin{{array}}{{c|{'c' * len(header)}}} \ell(r)_y & {' & '.join(header)} \\ \hline "
-        rf"{lines} \end{{array}}"
-    )
+    lines = shortened(loss.reports, line, room.rows, r"\vdots")
+    return table_latex("c|" + "c" * len(header), " & ".join([r"\ell(r)_y", *header]), lines)
 
 
 def surrogate_latex(surrogate: Surrogate, room: Room = DEFAULT_ROOM) -> str:

@@ -47,3 +47,9 @@ class Link:
     def report_at(self, evaluation: Evaluation) -> str | None:
         """The report of the first rule that holds, if one does."""
         return next((rule.report for rule in self.rules if evaluation.holds(rule.when)), None)
+
+    def _repr_latex_(self) -> str:
+        from exactpoly.model.latex import link_latex
+        from exactpoly.piecewise.latex import displayed
+
+        return displayed(link_latex(self))

@@ -113,6 +113,12 @@ class DiscreteLoss:
     def _positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.reports)}
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.model.latex import discrete_loss_latex
+        from exactpoly.piecewise.latex import displayed
+
+        return displayed(discrete_loss_latex(self))
+
 
 @dataclass(frozen=True, init=False, eq=False)
 class Surrogate:
@@ -203,6 +209,12 @@ class Surrogate:
                 f"a point needs {self.dimension} coordinates, one for each variable, not {len(entries)}"
             )
         return dict(zip(self.variables, entries, strict=True))
+
+    def _repr_latex_(self) -> str:
+        from exactpoly.model.latex import surrogate_latex
+        from exactpoly.piecewise.latex import displayed
+
+        return displayed(surrogate_latex(self))
 
 
 def require_table_within_limits(labels: int, reports: int) -> None:

@@ -129,6 +129,12 @@ class Problem:
     def save(self, path: FilePath) -> None:
         write_atomically(path, self.to_toml())
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.model.latex import problem_latex
+        from exactpoly.piecewise.latex import displayed
+
+        return displayed(*problem_latex(self))
+
 
 def _with_columns(target: DiscreteLoss, labels: tuple[str, ...]) -> DiscreteLoss:
     if set(target.labels) != set(labels):

@@ -168,6 +168,11 @@ class Expression:
 
         return expression_text(self)
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.piecewise.latex import displayed, expression_latex
+
+        return displayed(expression_latex(self))
+
 
 class Condition(_Keyed):
     """A set of points, given by comparisons joined with `&`, `|` and `~`."""
@@ -199,6 +204,11 @@ class Condition(_Keyed):
         from exactpoly.piecewise.printing import condition_text
 
         return condition_text(self)
+
+    def _repr_latex_(self) -> str:
+        from exactpoly.piecewise.latex import condition_latex, displayed
+
+        return displayed(condition_latex(self))
 
 
 class Comparison(Condition):

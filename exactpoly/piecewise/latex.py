@@ -1,11 +1,12 @@
 """Expressions and conditions as LaTeX for mathematics mode. It needs amsmath and nothing else."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from exactpoly.geometry.vectors import Rational
 from exactpoly.piecewise.expression import Atom, Comparison, Condition, Expression, Junction, Top
-from exactpoly.piecewise.latex_names import variable_latex
+from exactpoly.piecewise.latex_names import name_latex, variable_latex
 from exactpoly.piecewise.printing import (
     absolute_argument,
     positive_part_argument,
@@ -16,6 +17,8 @@ from exactpoly.piecewise.printing import (
 
 # How many variables a formula shows before the rest becomes dots.
 SYMBOLS = 40
+_PROSE_WIDTH = 90
+_PROSE_LINES = 12
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "<": "<", ">": ">"}
 _Item = TypeVar("_Item")
 
@@ -34,6 +37,18 @@ def expression_latex(expression: Expression, *, symbols: int = SYMBOLS) -> str:
 def condition_latex(condition: Condition, *, symbols: int = SYMBOLS) -> str:
     """The condition, cut short with dots after about `symbols` variables."""
     return _Printer(symbols).condition(condition)
+
+
+def prose_latex(text: str) -> list[str]:
+    """Plain text, a line at a time."""
+    lines = [line for paragraph in text.splitlines() for line in textwrap.wrap(paragraph, _PROSE_WIDTH)]
+    return [*map(name_latex, lines[:_PROSE_LINES]), *([r"\vdots"] if len(lines) > _PROSE_LINES else [])]
+
+
+def displayed(*lines: str) -> str:
+    """Lines of mathematics, flush left, as a notebook takes them from `_repr_latex_`."""
+    body = r" \\[6pt] ".join(lines)
+    return rf"$\displaystyle {body}$" if len(lines) == 1 else rf"$\begin{{array}}{{l}} {body} \end{{array}}$"
 
 
 class _Printer:

@@ -66,7 +66,9 @@ def name_latex(name: str) -> str:
 
 
 def variable_latex(name: str) -> str:
-    """u, u1, u_1, u[1] and p['yes'], as a letter with a subscript. Any other name stays text."""
+    """u, u1, u_1, u[1] and p['yes'], as a letter with a subscript, and tau as τ. Any other name stays text."""
+    if rf"\{name} " in _GREEK.values():
+        return r"\varepsilon " if name == "epsilon" else rf"\{name} "
     match = re.fullmatch(r"(\w)(?:_?([0-9]+)|\[(['\"]?)([^\\]+)\3\])?", name)
     if match is None or not (match[1] in _GREEK or (match[1].isascii() and match[1].isalpha())):
         return name_latex(name)

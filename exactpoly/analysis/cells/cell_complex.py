@@ -156,6 +156,11 @@ class CellComplex:
         condition = polyhedron_condition(cell.polyhedron, self.problem.surrogate.variables)
         return [str(cell.number), distribution_text(self.problem, cell.p), *allowed, repr(condition)]
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_cells
+
+        return show_cells(self)
+
 
 def _calibrated_lines(condition: Condition | None) -> list[str]:
     if condition is None:

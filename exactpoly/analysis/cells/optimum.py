@@ -64,6 +64,11 @@ class Optimum:
     def _condition(self) -> str:
         return repr(polyhedron_condition(self.optimal_set, self.problem.surrogate.variables))
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_optimum
+
+        return show_optimum(self)
+
 
 def optimum(problem: Problem, p: Iterable[object], *, run: Run | None = None) -> Optimum:
     """The optimal sets, Bayes risks and regrets under one distribution.

@@ -101,6 +101,11 @@ class BestLink:
             ]
         )
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_best_link
+
+        return show_best_link(self)
+
 
 def best_link(
     problem: Problem, *, prefer: Iterable[object] = (), avoid: Iterable[object] = (), run: Run | None = None

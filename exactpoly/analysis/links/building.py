@@ -67,6 +67,11 @@ class BuiltLink:
             ]
         )
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_built_link
+
+        return show_built_link(self)
+
 
 def rule_lines(link: Link) -> list[str]:
     rows = [

@@ -181,6 +181,11 @@ class Envelope:
         thickening, epsilon = self._thickening, self._usable_epsilon()
         return [c for c in thickening.hazards if epsilon is None or thickening.is_near(c, point, epsilon)]
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_envelope
+
+        return show_envelope(self)
+
 
 def envelope(
     problem: Problem,

@@ -84,6 +84,11 @@ class MaxEpsilon:
             f"{self.witness}"
         )
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_max_epsilon
+
+        return show_max_epsilon(self)
+
 
 def max_epsilon(
     problem: Problem, *, norm: str = "inf", certify: bool = False, run: Run | None = None

@@ -117,5 +117,5 @@ def _notes(view: View) -> list[str]:
         for name, value in zip(names, view.plane.coordinates(axes), strict=True)
         if name not in axes
     ]
-    notes = [shorten(f"The slice where {', '.join(held)}.", _NOTE_CHARACTERS)] if held else []
+    notes = [shorten(f"Points on the slice where {', '.join(held)}.", _NOTE_CHARACTERS)] if held else []
     return [*notes, *([] if view.gauge is None else ["Adding one number to every variable changes nothing."])]

@@ -92,12 +92,12 @@ class Slice:
         if not self._varied:
             texts = (distribution_text(self.problem, corner) for corner in self.corners)
             corners = ", ".join(f"{name} = {text}" for name, text in zip("ABC", texts, strict=True))
-            return [shorten(f"The slice spanned by {corners}.", 2 * _NOTE_CHARACTERS)]
+            return [shorten(f"Distributions on the slice spanned by {corners}.", 2 * _NOTE_CHARACTERS)]
         fixed = {label: mass for label, mass in enumerate(self.corners[0]) if label not in self._varied}
         if len(fixed) > 1 and len(masses := set(fixed.values())) == 1:
-            return [f"The slice where each other label has probability {masses.pop()}."]
+            return [f"Distributions on the slice where each other label has probability {masses.pop()}."]
         held = ", ".join(f"p({labels[label]}) = {mass}" for label, mass in fixed.items())
-        return [shorten(f"The slice where {held}.", _NOTE_CHARACTERS)]
+        return [shorten(f"Distributions on the slice where {held}.", _NOTE_CHARACTERS)]
 
     @cached_property
     def _varied(self) -> list[int]:

@@ -35,7 +35,7 @@ def _command(item: Item, colours: dict[str, str]) -> str:
     if isinstance(item, Area):
         return rf"\filldraw[{named(item.fill)}, line width=0.2bp] {_path(*item.points)} -- cycle;"
     if isinstance(item, Line):
-        dash = ", dash pattern=on 3.5bp off 3bp" if item.dashed else ""
+        dash = ", dash pattern=on 4bp off 2.5bp, line cap=butt" if item.dashed else ""
         return rf"\draw[{named(item.colour)}, line width={item.width}bp{dash}] {_path(*item.points)};"
     if isinstance(item, Dot):
         style = f"fill={named(item.fill)}, draw={named(item.edge)}, line width=0.7bp"
@@ -46,6 +46,7 @@ def _command(item: Item, colours: dict[str, str]) -> str:
         f"text={named(item.colour)}, anchor={_ANCHORS[item.side[0]]}, scale={item.size / 8:.2f}, font={font}"
     )
     text = variable_latex(item.text) if item.is_variable else name_latex(item.shown)
+    text = rf"\mathit{{{text}}}" if item.italic else text
     return (
         rf"\node[{style}{f', rotate={item.angle}' if item.angle else ''}] at {_path(item.at)} {{${text}$}};"
     )
