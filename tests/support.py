@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import exactpoly as ep
 from exactpoly.cli import exactpoly as command_line
+from exactpoly.errors import located
 from exactpoly.model.document import parse_document
 from exactpoly.model.reader import ProblemFile
 
@@ -36,7 +37,9 @@ def tables_with(key):
 
 
 def from_toml(text, **settings):
-    return ProblemFile("problem.toml", parse_document(text)).problem(settings)
+    with located("problem.toml"):
+        document = parse_document(text)
+    return ProblemFile("problem.toml", document).problem(settings)
 
 
 def run(*arguments):

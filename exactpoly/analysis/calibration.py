@@ -7,17 +7,17 @@ from fractions import Fraction
 from exactpoly.analysis.certificate import Certificate
 from exactpoly.analysis.encoding import Json, number
 from exactpoly.analysis.pairs import bound_regrets, exclude_minimizers
+from exactpoly.analysis.risk import minimize
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.study import Study
 from exactpoly.analysis.witnesses import NoLink, Witness, tidy_witness, witness_proof
 from exactpoly.analysis.wording import calibration_text
-from exactpoly.geometry.vectors import IntVector, Vector, fractions
+from exactpoly.geometry.vectors import fractions
 from exactpoly.model.problem import Problem
-from exactpoly.piecewise.relaxation import Minimum, minimize_mixtures
 
-# From this many labels on, listing the corners without symmetry takes long enough to try some luck first.
+# From this many labels on, listing the corners can take long enough to try some luck first.
 _LABELS_FOR_PROBES = 9
-_PROBES = 48
+_PROBES = 40
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,11 @@ class Calibration:
 
     def __str__(self) -> str:
         return calibration_text(self)
+
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_calibration
+
+        return show_calibration(self)
 
 
 def certify(problem: Problem, *, symmetry: bool | None = None, run: Run | None = None) -> Calibration:
@@ -119,9 +124,13 @@ class _WrongMinimizer(Exception):
 
 def _certify_link(study: Study) -> Calibration:
     problem = study.problem
-    study.lookout = lambda weights, point: _spot_check(study, weights, point)
     try:
-        _probe(study)
+        if len(problem.labels) >= _LABELS_FOR_PROBES:
+            # With symmetry the corners mostly come at once, so probing waits until they don't.
+            if study.group:
+                study.lookout = lambda: _probe(study)
+            else:
+                _probe(study)
         risk, pairs = study.pairs()
     except _WrongMinimizer as found:
         return refuted(study, found.witness)
@@ -141,24 +150,13 @@ def _certify_link(study: Study) -> Calibration:
 
 
 def _probe(study: Study) -> None:
-    surrogate = study.problem.surrogate
-    if study.group or len(surrogate.labels) < _LABELS_FOR_PROBES:
-        return
-    study.run.announce("trying some distributions")
-    chance, labels = random.Random(0), range(len(surrogate.labels))
-    samples = [chance.choices(labels, k=1 + probe * len(labels) // _PROBES * 2) for probe in range(_PROBES)]
-    probes = [tuple(map(sample.count, labels)) for sample in samples]
-    for weights, minimum in zip(
-        probes, minimize_mixtures(surrogate.domain, surrogate.losses, probes), strict=True
-    ):
-        assert isinstance(minimum, Minimum)
-        _spot_check(study, weights, surrogate.coordinates(minimum.point))
-
-
-def _spot_check(study: Study, weights: IntVector, point: Vector) -> None:
-    """Stop if a minimiser links wrongly. Its images are tried too, since a link may favour one order."""
-    problem = study.problem
-    study.run.heartbeat()
-    for q, u in [(weights, point), *((g.move(weights), g.move_point(point)) for g in study.group.generators)]:
-        if problem.report(u) not in problem.require_target("a link").optimal_reports(q):
-            raise _WrongMinimizer(tidy_witness(problem, q, u, fractions([0] * len(u))))
+    """Try the link on the minimisers of some distributions with near ties, small supports first."""
+    problem, chance = study.problem, random.Random(0)
+    target, labels = problem.require_target("a link"), range(len(problem.labels))
+    for done in range(_PROBES):
+        study.run.announce("trying some distributions", done, _PROBES)
+        support = chance.sample(labels, min(1 + done // 4, len(labels)))
+        weights = [chance.randint(2, 5) if label in support else 0 for label in labels]
+        point = problem.surrogate.coordinates(minimize(problem.surrogate, weights).point)
+        if problem.report(point) not in target.optimal_reports(weights):
+            raise _WrongMinimizer(tidy_witness(problem, weights, point, fractions([0] * len(point))))

@@ -20,10 +20,10 @@ from exactpoly.piecewise.numbers import compact
 from exactpoly.piecewise.relaxation import Minimum, Multipliers, Relaxation, minimize_mixtures
 
 Losses = tuple[Rational, ...]
-# Told of each new point and the weights for which it is optimal, once the search has gone on for a while.
-Lookout = Callable[[IntVector, Vector], None]
+# Called once, if the search goes on for a while. It may end the search by raising.
+Lookout = Callable[[], None]
 
-_ROUNDS_BEFORE_LOOKOUT = 3
+_POINTS_FOR_LOOKOUT = 6
 _TIE_BREAKING_WEIGHT = 1_000
 
 
@@ -118,12 +118,13 @@ class _Search:
         # Each image of a kept point's losses, sorted upwards within the group's swaps, with that point.
         self._images: dict[Losses, Vector] = {}
         self._solved: dict[IntVector, Minimum] = {}
-        self._rounds = 0
         self._keep(surrogate.coordinates(minimize(surrogate, (1,) * len(surrogate.labels)).point))
 
     def finish(self) -> BayesRisk:
         while True:
-            self._rounds += 1
+            if self._lookout and len(set(self._images.values())) >= _POINTS_FOR_LOOKOUT:
+                self._lookout()
+                self._lookout = None
             hypograph, denominator = self._enumerate()
             dropped = {n: d for n in range(len(hypograph.vertices)) if (d := hypograph.flat_direction(n))}
             pairs = enumerate(zip(hypograph.vertices, hypograph.heights, strict=True))
@@ -205,10 +206,9 @@ class _Search:
             if weights not in self._solved:
                 self._solved[weights] = next(minima)
             minimum = self._solved[weights]
-            if minimum.value < heights[weights] and self._keep(point := self._best_point(weights, minimum)):
-                if self._lookout and self._rounds > _ROUNDS_BEFORE_LOOKOUT:
-                    self._lookout(weights, point)
-                if (added := added + 1) == allowed:
+            if minimum.value < heights[weights]:
+                added += self._keep(self._best_point(weights, minimum))
+                if added == allowed:
                     break
         return added > 0
 

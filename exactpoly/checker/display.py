@@ -33,7 +33,7 @@ def describe(problem: Problem) -> list[str]:
             for atom, factor in term.factors.items():
                 size = Fraction(abs(factor), term.denominator)
                 text += f" {'-' if factor < 0 else '+'} {'' if size == 1 else f'{size}*'}{show(atom)}"
-            return text.removeprefix(" + ").strip()
+            return "-" + text[3:] if text.startswith(" - ") else text.removeprefix(" + ")
         if isinstance(term, Comparison):
             return f"{show(term.form)} {'<' if term.strict else '<='} 0"
         joined = (" and " if term.needs_all else " or ").join(map(show, term.parts))

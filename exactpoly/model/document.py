@@ -12,15 +12,17 @@ from exactpoly.piecewise.numbers import too_many_digits
 
 Document = dict[str, Any]
 
+# Matched against the faulty line, with each quoted string reduced to the letter q.
 _HINTS = [
     (r"[“”‘’]", 'use straight quotes, "like these"'),
     (r"^\s*\[(link|claim)\]", "each one starts with double brackets, as in [[link]]"),
-    (r"""^[^"']*=[^"']*\d\s*/\s*\d""", 'put a fraction in quotes, as in "1/2"'),
-    (r"""^[^"']*=[^"']*−""", "use the plain minus sign -"),
-    (r"""^[^"']*=[^"']*(?<!\d)\.\d""", "write a digit before the point, as in 0.5"),
-    (r"""^[^"']*=\s*-?\d+,\d""", "write a decimal point, not a comma"),
-    (r"""^\s*[^"'\[=]*[^\w\s"'\[=.-][^"'=]*=""", "put the key in quotes"),
-    (r"""^[^"']*=[^"']*$""", "put names and expressions in quotes"),
+    (r"=.*\d\s*/\s*\d", 'put a fraction in quotes, as in "1/2"'),
+    (r"=.*−", "use the plain minus sign -"),
+    (r"=.*(?<!\d)\.\d", "write a digit before the point, as in 0.5"),
+    (r"=\s*-?\d+,\d", "write a decimal point, not a comma"),
+    (r"[\"']", "a quote is not closed"),
+    (r"^[^=]*[^\sA-Za-z0-9_.=-][^=]*=", "put the key in quotes"),
+    (r"=.*\b(?!q\b)[^\W\d]", "put names and expressions in quotes"),
 ]
 
 
@@ -55,5 +57,6 @@ def _advice(text: str, message: str) -> str:
         return ""
     line = text.split("\n")[int(place.group(1)) - 1]
     repeated = "this name is used twice" if "overwrite" in message else None
-    hint = repeated or next((hint for pattern, hint in _HINTS if re.search(pattern, line[:500])), None)
+    bare = re.sub(r"\"[^\"]*\"|'[^']*'|#.*", "q", line[:500])
+    hint = repeated or next((hint for pattern, hint in _HINTS if re.search(pattern, bare)), None)
     return f", in '{shorten(line, 60)}'" + (f"; {hint}" if hint else "")

@@ -196,7 +196,14 @@ class Reading:
                 raise InputError("expected a list of losses; put a name with a dot in quotes")
             if not isinstance(row, list):
                 raise InputError("expected a list with one loss for each label; formulas go under [[target]]")
-            return [values.number(self.evaluate(entry)) if isinstance(entry, str) else entry for entry in row]
+            return [self._loss(entry) for entry in row]
+
+    def _loss(self, entry: object) -> object:
+        return (
+            values.number(self.evaluate(entry))
+            if isinstance(entry, str)
+            else within_digit_limit(compact(entry))
+        )
 
     def _for_labels(self, tree: ast.expr, scope: Scope) -> Iterator[object]:
         for label in self._interpreter.budgeted(list(self._label_values.values())):

@@ -35,6 +35,7 @@ _HINTS = [
     (r"&&|\|\|", "write 'and' or 'or' in place of '{}'"),
     (r"\|", "write abs(x) in place of |x|"),
     (r"₊|_\+", "write pos(x) for the positive part"),
+    (r"\w\s*\{", "write round brackets, as in max(0, x)"),
     (r"\\\w+", "write plain text in place of LaTeX's '{}'"),
     (r"\blambda\b", "'lambda' is reserved; use another name"),
 ]

@@ -75,8 +75,10 @@ def _from_float(value: numbers.Real) -> Rational:
     if not math.isfinite(value):
         raise InputError(f"{value} is not a finite number")
     decimal = Decimal(str(value)).normalize()
-    if len(decimal.as_tuple().digits) > _SHORT_DECIMAL_DIGITS:
-        likely = Fraction(decimal).limit_denominator(10**6)
+    # NumPy's narrower floats have fewer digits to spare.
+    most = _SHORT_DECIMAL_DIGITS if getattr(value, "itemsize", 8) >= 8 else _SHORT_DECIMAL_DIGITS // 3
+    if len(decimal.as_tuple().digits) > most:
+        likely = Fraction(decimal).limit_denominator(10 ** (most // 2))
         raise InputError(
             f"the float {value} is not a short decimal, so it may have been rounded; "
             f'if you mean {likely}, write Fraction({likely.numerator}, {likely.denominator}) or "{likely}"'

@@ -1,0 +1,27 @@
+# Each target first builds .venv. Set REQUIRE_CDD=1 to fail, rather than go on, without pycddlib.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SETUP = PYTHON="$(PYTHON)" REQUIRE_CDD="$(REQUIRE_CDD)" sh tools/setup.sh "$(VENV)"
+
+.PHONY: demo test lint benchmark
+
+demo:
+	@$(SETUP)
+	$(BIN)/exactpoly certify bep --set d=3
+
+test:
+	@$(SETUP) test
+	REQUIRE_CDD="$(REQUIRE_CDD)" $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+lint:
+	@$(SETUP) lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: REQUIRE_CDD = 1
+benchmark:
+	@$(SETUP)
+	$(BIN)/python -m benchmarks $(SECTIONS)

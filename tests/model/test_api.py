@@ -1,0 +1,76 @@
+from fractions import Fraction
+
+import numpy
+import pytest
+import sympy
+
+import exactpoly as ep
+
+
+def test_every_public_name_exists():
+    assert all(getattr(ep, name).__doc__ for name in ep.__all__)
+
+
+def test_sympy_expressions_and_numpy_arrays():
+    a, b = sympy.symbols("a b")
+    losses = [sympy.Max(0, 1 - a) + sympy.Abs(b) / 2, 1 - sympy.Min(1, -a) + 0.5 * sympy.Abs(b)]
+    surrogate = ep.Surrogate([a, b], losses, domain=sympy.And(b >= 0, b <= 1))
+    link = ep.Link([(sympy.Or(a > 0, sympy.Eq(a, 0)), numpy.int64(0)), (True, 1)])
+    problem = ep.Problem(surrogate, ep.DiscreteLoss(1 - numpy.eye(2, dtype=int)), link)
+    assert surrogate([0, 1]) == (Fraction(3, 2), Fraction(3, 2))
+    assert ep.certify(problem).regret_constant == 1
+
+
+def test_numpy_numbers_do_not_overflow():
+    (u,) = ep.variables("u")
+    large = numpy.int64(2**62)
+    assert (large * (large * u)).terms == {"u": 2**124}
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"), [(0.5, "1/2"), (0.1, "1/10"), (1e-7, "1/10000000"), (1e22, 10**22)]
+)
+def test_a_short_float_is_its_decimal(given, meant):
+    assert ep.DiscreteLoss([[given]]).rows == ((Fraction(meant),),)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (1 / 3, r"Fraction\(1, 3\)"),
+        (0.1 + 0.2, r"Fraction\(3, 10\)"),
+        (numpy.float32(1 / 3), "1/3"),
+        (float("inf"), "finite"),
+    ],
+)
+def test_another_float_is_refused_with_the_likely_fraction(given, message):
+    with pytest.raises(ep.InputError, match=message):
+        ep.variables("u")[0] * given
+
+
+def test_pythons_own_max_cannot_pick_a_branch():
+    (u,) = ep.variables("u")
+    with pytest.raises(ep.InputError, match="maximum"):
+        max(0, 1 - u)
+    with pytest.raises(ep.InputError, match="chained"):
+        ep.Link([(0 <= u <= 1, "yes")])
+
+
+def test_boundedness_is_verified_and_not_guessed_from_the_form():
+    a, b = ep.variables("a b")
+    assert ep.Surrogate([a, b], [ep.maximum(a, b) - (a + b) / 2]).dimension == 2
+    assert ep.Surrogate([a], [a], domain=a >= 0)([2]) == (2,)
+    with pytest.raises(ep.InputError, match="not bounded below"):
+        ep.Surrogate([a, b], [ep.maximum(a, b) - a / 2])
+
+
+def test_the_parts_of_a_problem_must_fit():
+    u, v = ep.variables("u v")
+    surrogate = ep.Surrogate([u], {"a": ep.pos(u), "b": ep.pos(-u)})
+    assert ep.Problem(surrogate, ep.DiscreteLoss({"r": [1, 2]}, ["b", "a"])).target["r"] == (2, 1)
+    with pytest.raises(ep.InputError, match="the target has the labels 0, 1"):
+        ep.Problem(surrogate, ep.DiscreteLoss([[1, 2]]))
+    with pytest.raises(ep.InputError, match="unknown variable 'v'"):
+        ep.Problem(surrogate, ep.DiscreteLoss([[1, 2]], "ab"), ep.Link([(v > 0, 0)]))
+    with pytest.raises(ep.InputError, match="needs a target"):
+        ep.certify(ep.Problem(surrogate))

@@ -1,0 +1,185 @@
+from fractions import Fraction
+
+import pytest
+
+import exactpoly as ep
+from exactpoly.catalogue import problem_names
+from tests.support import CASES, TABLES, expected, from_toml, run, run_json, table, table_path
+
+HINGE = table_path("hinge-sign").read_text()
+LOSS, WHEN = '"max(0, 1 - u1)"', '"u1 >= 0"'
+
+
+def structure(problem):
+    surrogate = problem.surrogate
+    losses = [loss.key for loss in surrogate.losses]
+    return surrogate.labels, surrogate.variables, losses, set(surrogate.domain), problem.target, problem.link
+
+
+@pytest.mark.parametrize("path", sorted((CASES / "typed").glob("*.toml")), ids=lambda path: path.stem)
+def test_hinge_as_people_type_it(path):
+    status, answer = run_json("certify", path)
+    assert (status, answer["calibrated"], answer["regret_constant"]) == (0, True, "1")
+
+
+@pytest.mark.parametrize("command", ["certify", "analyze"])
+@pytest.mark.parametrize(("name", "word"), expected("bad").items())
+def test_bad_files_are_refused_with_one_message(command, name, word):
+    result = run(command, path := CASES / "bad" / f"{name}.toml")
+    (message,) = result.stderr.splitlines()
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message.startswith(f"error: {path}: ") and word in message.removeprefix(f"error: {path}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (LOSS, '"max(0,\u00a01\u2009–\u2009u₁)"'),
+        (LOSS, '"""max(0, # the flat part\n  1 - u1)"""'),
+        (LOSS, '"max([0, 2×½ - u[0]])"'),
+        (LOSS, '"pos(1e0 - 10**-1*10*u1)"'),
+        (WHEN, '"not u1 < 0"'),
+        (WHEN, '"0 ⩽ sum(u)"'),
+        ("[0, 1]", '["0", "2/2"]'),
+        ("[0, 1]", '[-0.0, " 1 "]'),
+        ('labels = ["1", "2"]', "labels = [1, 2]"),
+        ('labels = ["1", "2"]', 'labels = "range(1, 3)"'),
+        ("\n", "\r\n"),
+    ],
+)
+def test_other_spellings_mean_the_same(old, new):
+    assert structure(from_toml(HINGE.replace(old, new))) == structure(from_toml(HINGE))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (LOSS, '"pos(1 - 2(u1))"', r"write \* in a product"),
+        (LOSS, '"pos(1 - 2 u1)"', r"write \* in the product '2 u1'"),
+        (LOSS, '"max{0, 1 - u1}"', "round brackets"),
+        (LOSS, '"(1 - u1)₊"', r"pos\(x\)"),
+        (LOSS, '"|u1 - 1|"', r"abs\(x\)"),
+        (LOSS, '"pos(1 - u1)^1"', r"\*\* for a power"),
+        (LOSS, '"pos(1 - u1)**2"', "not piecewise linear"),
+        (LOSS, '"pos(1/u1)"', "not piecewise linear"),
+        (LOSS, '"pos(0,5 - u1)"', "wrong arguments for pos"),
+        (LOSS, '"1 if u1 < 0 else 0"', "cannot choose a branch"),
+        (LOSS, '"pos(1 - u1"', "brackets do not match"),
+        (LOSS, '"0] + [pos(1 - u1)"', "not one expression"),
+        (LOSS, '""', "empty"),
+        (LOSS, '"(lambda: 0)()"', "only arithmetic"),
+        (LOSS, "\"eval('0')\"", "unknown function 'eval'"),
+        (LOSS, '"pos(2**0.5 - u1)"', "not an integer"),
+        (LOSS, '"pos(1e99999 - u1)"', "limit of 1,000 digits"),
+        (LOSS, '"' + "+".join(["0"] * 5000) + '"', "limit"),
+        (LOSS, '"' + "-" * 5000 + '0"', "limit"),
+        (LOSS, '"sum(0 for a in range(10**5) for b in range(10**5))"', "steps to spell"),
+        (LOSS, '"len(ordered_partitions(range(40)))"', "limit"),
+        (LOSS, '"len(subsets(range(10**5), 50000))"', "limit"),
+        (LOSS, '"pos(1 - u[1])"', "index 1 is out of range"),
+        (LOSS, "“max(0, 1 - u1)”", "straight quotes"),
+        (LOSS, "max(0, 1 - u1)", "in quotes"),
+        (WHEN, '"u1 = 0"', "write == to compare"),
+        (WHEN, '"u1 => 0"', "write <= or >="),
+        (WHEN, '"u1"', "expected a condition"),
+        ("[0, 1]", "[0, 1/2]", "fraction in quotes"),
+        ("[0, 1]", '[0, "0,5"]', "decimal point"),
+        ("[0, 1]", "[0, true]", "truth value"),
+        ("[0, 1]", "[0, " + "9" * 5000 + "]", "limit of 1,000 digits"),
+        ("[0, 1]", "[0, " + "9" * 2000 + "]", "limit of 1,000 digits"),
+        ("[0, 1]", "[" * 2000, "limit"),
+        ("[[link]]", "[link]", "double brackets"),
+        ("when", "if", "unknown key 'if'"),
+        ('["u1"]', '["u1"]\ndomain = "u1 > 0"', "not a closed set"),
+        ('["u1"]', '["u1"]\ndomain = "abs(u1) >= 1"', "not a convex set"),
+        ('["u1"]', '["u1"]\ndomain = "1 <= u1 <= 0"', "no point meets it"),
+        ('["u1"]', '["u1"]\ndimension = 1', "one of the keys"),
+        ('["u1"]', '["u 1"]', "cannot be a name"),
+        ("labels =", 'distributions = "p[0] > 0"\nlabels =', "no entry '0'"),
+        ("labels =", 'distributions = "p[1] > 1"\nlabels =', "no distribution meets"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_mistakes_are_named(old, new, message):
+    with pytest.raises(ep.InputError, match=f"^problem.toml: .*{message}"):
+        from_toml(HINGE.replace(old, new))
+
+
+def test_a_file_that_is_not_utf8_is_named_as_such(tmp_path):
+    (path := tmp_path / "wide.toml").write_text(HINGE, encoding="utf-16")
+    with pytest.raises(ep.InputError, match="not UTF-8"):
+        ep.load(path)
+
+
+@pytest.mark.parametrize("name", [*TABLES, *problem_names()])
+def test_saving_and_loading_changes_nothing(name, tmp_path):
+    problem = table(name) if name in TABLES else ep.load(name)
+    problem.save(tmp_path / "saved.toml")
+    assert structure(ep.load(tmp_path / "saved.toml")) == structure(problem)
+
+
+def test_names_stay_text_in_a_saved_file(tmp_path):
+    labels = ['a"b\\', "[x] # é猫", "0.5", "+1", "it's"]
+    (u,) = ep.variables("not+a+name")
+    surrogate = ep.Surrogate([u], {label: abs(u - place) for place, label in enumerate(labels)})
+    target = ep.DiscreteLoss({label: [10**30] * 5 for label in labels}, labels)
+    restriction = ep.all_of(ep.probability(label) > 0 for label in labels)
+    ep.Problem(surrogate, target, ep.Link([(True, labels[0])]), restriction).save(tmp_path / "odd.toml")
+    loaded = ep.load(tmp_path / "odd.toml")
+    assert (loaded.target, loaded.distributions) == (target, restriction)
+
+
+def test_formulas_and_their_settings():
+    problem = ep.load("top-k", n="2 + 1", k=2)
+    assert problem.target.reports == ("0,1", "0,2", "1,2")
+    assert ep.load("bep").labels == ("1,1", "1,-1", "-1,1", "-1,-1")
+    assert ep.load("bep", tau=0.1).link == ep.load("bep", tau=Fraction(1, 10)).link
+    with pytest.raises(ep.InputError, match="no parameter 'tua' to set"):
+        ep.load("bep", tua=1)
+
+
+STRUCTURED = """
+labels = "product((1, -1), repeat=k)"
+parameters = { k = 2, g = [0, 3, 5], weight = { a = 1, b = "1/2" } }
+
+[define]
+"f(S)" = "g[len(S)] + sum(weight['b'] for i in S if i % 2)"
+hinges = "[pos(1 - x) for x in u[:k]]"
+
+[[target]]
+for = ["a in (1, -1)", "b in (1, -1)"]
+value = "(a, b)"
+loss = "f([i for i, r in enumerate((a, b)) if r != y[i]])"
+
+[surrogate]
+dimension = "k"
+loss = "lovasz(f, (pos(1 - u[i]*y[i]) for i in range(k))) + 0*sum(hinges)"
+
+[[link]]
+when = "count(x > 5 for x in u) == 2 and kth_largest(2, u) > 6"
+report = "-1,-1"
+
+[[link]]
+value = "tuple(1 if x >= 0 else -1 for x in u)"
+"""
+
+
+def test_the_extras_for_structured_losses():
+    problem = from_toml(STRUCTURED)
+    assert problem.target["1,1"] == (0, Fraction(7, 2), 3, Fraction(11, 2))
+    assert problem.surrogate([0, -1])[0] == 2 * Fraction(7, 2) + 1 * 2
+    assert [problem.report(u) for u in ([7, 7], [7, 6], [0, -1], [-1, 0])] == ["-1,-1", "1,1", "1,-1", "-1,1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        (STRUCTURED, {"g": [0, 1, 5]}, "not submodular"),
+        (STRUCTURED, {"g": [0, 3, 1]}, "not increasing"),
+        (STRUCTURED.replace("g[len(S)]", "f(S)"), {}, "recursive"),
+        (STRUCTURED.replace("tuple(1 if x >= 0 else -1 for x in u)", "u[0]"), {}, "varies continuously"),
+    ],
+)
+def test_faults_in_structured_losses(text, settings, message):
+    with pytest.raises(ep.InputError, match=message):
+        from_toml(text, **settings)
