@@ -139,7 +139,12 @@ def _ticks(low: Fraction, high: Fraction) -> list[Fraction]:
 
 
 def _tick_text(tick: Fraction) -> str:
-    return f"{Decimal(tick.numerator) / tick.denominator:.10g}".replace("e+", "e")
+    decimal = (Decimal(tick.numerator) / tick.denominator).normalize()
+    return (
+        f"{decimal:f}"
+        if abs(decimal.adjusted()) < 6
+        else min(f"{decimal:f}", f"{decimal:e}".replace("+", ""), key=len)
+    )
 
 
 def _tick_label(at: XY, tick: Fraction, side: tuple[int, int]) -> Label:

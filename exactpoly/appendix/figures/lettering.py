@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import matplotlib
 from matplotlib.font_manager import get_font
-from matplotlib.ft2font import FT2Font
 
 from exactpoly.appendix.figures.scene import XY, Label
 from exactpoly.piecewise.latex_names import code_point
@@ -24,7 +24,7 @@ def variable_text(name: str) -> str:
 
 
 def is_in_font(character: str) -> bool:
-    return bool(_font().get_char_index(ord(character)))
+    return _advance(character) is not None
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,16 @@ class Lettering:
 
     def extent(self, label: Label) -> XY:
         """The width and the height, in points."""
-        font, text = _font(), self.spelled(label)
-        font.set_size(10, 72)
-        known = [character for character in text if font.get_char_index(ord(character))]
-        advance = sum(font.load_char(ord(character)).linearHoriAdvance for character in known)
-        # A viewer sets the others in a font of its own, about one em wide.
-        return (advance / 65536 / 10 + len(text) - len(known)) * label.size, label.size
+        # A viewer sets characters that the font lacks in one of its own, about one em wide.
+        widths = (_advance(character) for character in self.spelled(label))
+        return sum(1 if width is None else width for width in widths) * label.size, label.size
 
 
-def _font() -> FT2Font:
-    return get_font(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
+@cache
+def _advance(character: str) -> float | None:
+    """The character's width in ems, if the font has it."""
+    font = get_font(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
+    if not font.get_char_index(ord(character)):
+        return None
+    font.set_size(10, 72)
+    return font.load_char(ord(character)).linearHoriAdvance / 2**16 / 10

@@ -6,9 +6,9 @@ In a plane this needs no linear program, and the work follows the lines that rea
 
 from collections.abc import Callable, Iterable
 
-from exactpoly.appendix.figures.shapes import Affine, Shape, Value, centre, cut, height
+from exactpoly.appendix.figures.shapes import Affine, Shape, Value, cut
 from exactpoly.errors import Undecided
-from exactpoly.geometry.vectors import dot
+from exactpoly.geometry.vectors import dot, primitive
 from exactpoly.piecewise.expression import Atom, Comparison, Condition, Expression, Junction, Top
 from exactpoly.piecewise.search import Heartbeat
 
@@ -50,6 +50,8 @@ class _Piece:
 
     def __init__(self, shape: Shape, atoms: dict[Atom, Affine], truths: dict[Condition, bool]) -> None:
         self.shape, self.atoms, self.truths = shape, atoms, truths
+        # Homogeneous integer coordinates keep every sign, and are many times faster than fractions.
+        self._vertices = [primitive((1, *vertex)) for vertex in shape]
 
     def holds(self, condition: Condition) -> bool:
         if condition not in self.truths:
@@ -76,7 +78,7 @@ class _Piece:
 
     def _sign(self, row: Affine) -> int:
         """The sign of a function on the relative interior."""
-        heights = [height(row, vertex) for vertex in self.shape]
+        heights = [dot(row, vertex) for vertex in self._vertices]
         if min(heights) < 0 < max(heights):
             raise _Crosses(row)
         return (max(heights) > 0) - (min(heights) < 0)
@@ -90,8 +92,8 @@ class _Piece:
         return tuple(dot(factors, column) for column in zip(*rows, strict=True))
 
     def _top(self, top: Top) -> Affine:
-        inside = centre(self.shape)
-        rows = sorted(map(self._affine, top.arguments), key=lambda row: height(row, inside), reverse=True)
+        inside = list(map(sum, zip(*self._vertices, strict=True)))
+        rows = sorted(map(self._affine, top.arguments), key=lambda row: dot(row, inside), reverse=True)
         for high in rows[: top.count]:
             for low in rows[top.count :]:
                 self._sign(tuple(a - b for a, b in zip(high, low, strict=True)))
