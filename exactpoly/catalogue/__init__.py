@@ -10,21 +10,28 @@ from exactpoly.model.problem import Problem
 from exactpoly.model.reader import ProblemFile
 
 PROBLEMS = Path(__file__).parent / "problems"
+CLAIMS = Path(__file__).parent / "claims"
 
 
 def problem_names() -> list[str]:
     return sorted(path.stem for path in PROBLEMS.glob("*.toml"))
 
 
-def open_problem(source: FilePath) -> ProblemFile:
+def claims_names() -> list[str]:
+    """One for each problem, and one for each paper that spans several."""
+    return sorted(path.stem for path in CLAIMS.glob("*.toml"))
+
+
+def open_problem(source: FilePath, *, beside: Path = Path()) -> ProblemFile:
     """The problem file at a path or, if there is no such file, the catalogue's entry of that name."""
     name = os.fspath(source)
-    if os.path.isfile(name):
-        return ProblemFile.read(name)
+    path = beside / name
+    if os.path.isfile(path):
+        return ProblemFile.read(path, name)
     if name in problem_names():
         return ProblemFile.read(PROBLEMS / f"{name}.toml", name)
-    if Path(name).suffix or os.sep in name or os.path.exists(name):
-        return ProblemFile.read(name)
+    if Path(name).suffix or os.sep in name or os.path.exists(path):
+        return ProblemFile.read(path, name)
     raise InputError(f"{name}: no such file or catalogue entry; {suggestion(name, problem_names())}")
 
 
