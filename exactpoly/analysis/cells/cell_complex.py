@@ -191,7 +191,7 @@ def cells(problem: Problem, *, limit: int = CELL_LIMIT, run: Run | None = None) 
     >>> from exactpoly import load
     >>> found = cells(load("hinge", threshold=1))
     >>> found.optimal_sets, found.graph().number_of_edges(), found.calibrated_on
-    (5, 4, p[1] <= p[-1])
+    (5, 4, p[1] <= 1/2)
     """
     corners = Corners(problem, "the cell complex", run)
     listed = list_cells(corners, limit)
