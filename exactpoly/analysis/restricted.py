@@ -1,33 +1,26 @@
 """Calibration of a link on part of the simplex, which may be open and need not be convex.
 
-A regret constant comes from the corners over the closures of the set's convex pieces. If there is none, the link
-may still be calibrated. Then p itself becomes a variable, as a mixture of corners: see `docs/certificates.md`.
+A regret constant comes from the corners over the closures of the set's convex pieces. If there is none, the
+link may still be calibrated, which `mixtures` decides.
 """
 
 from fractions import Fraction
 
 from exactpoly.analysis.calibration import Calibration, proved, refuted
-from exactpoly.analysis.elicitation import allowed, distribution_at, is_wrong
+from exactpoly.analysis.elicitation import allowed, distribution_at
 from exactpoly.analysis.encoding import Json, TermTable
+from exactpoly.analysis.mixtures import Mixtures, Piece
 from exactpoly.analysis.pairs import bound_regrets
-from exactpoly.analysis.regions import Facts, rule_regions
-from exactpoly.analysis.risk import minimize, on_pieces
+from exactpoly.analysis.risk import on_pieces
 from exactpoly.analysis.study import Study
 from exactpoly.analysis.witnesses import Witness, tidy_witness, witness_proof
-from exactpoly.geometry.vectors import IntVector, Vector, fractions, primitive
+from exactpoly.geometry.vectors import IntVector, Vector, primitive
 from exactpoly.model.problem import Problem
-from exactpoly.piecewise.bounding import Bounder, Goal, NoGap
 from exactpoly.piecewise.branch import Branch
-from exactpoly.piecewise.expression import Comparison, Condition, combination, conjuncts, variable
-from exactpoly.piecewise.functions import all_of, any_of
-from exactpoly.piecewise.norms import auxiliary_name
+from exactpoly.piecewise.expression import Comparison, conjuncts
+from exactpoly.piecewise.functions import all_of
 from exactpoly.piecewise.parts import affine_row, polyhedral_parts
-from exactpoly.piecewise.relaxation import Point
 from exactpoly.piecewise.search import Tree, find_point, refute
-
-Piece = tuple[Comparison, ...]
-
-_FIRST_MARGIN = Fraction(1, 64)
 
 
 def certify_restricted(study: Study) -> Calibration:
@@ -47,20 +40,22 @@ def certify_restricted(study: Study) -> Calibration:
         proof = {"pieces": _cover(study, pieces), "risk": risk, "regions": regions, "witness": worst_proof}
         return proved(study, extreme.ratio if extreme else Fraction(0), proof, worst)
 
-    fisher = _Mixtures(study, Fraction(0))
-    if fisher.failure:
-        point = problem.surrogate.coordinates(fisher.failure[1])
-        p = distribution_at(problem, fisher.failure[1])
-        return refuted(study, tidy_witness(problem, p, point, fractions([0] * len(point))))
-    margin = _FIRST_MARGIN
-    while (mixtures := _Mixtures(study, margin)).failure:
-        facts, found = mixtures.failure
-        gap = _gap(study, facts, distribution_at(problem, found))
-        if isinstance(gap, Witness):
-            return refuted(study, gap, fisher.proof)
-        # Only finitely many gaps are positive, so a small enough margin leaves true failures alone.
-        margin = min(margin, gap) / 16
-    return proved(study, None, {"mixtures": mixtures.proof, "witness": worst_proof}, worst)
+    assert worst
+    mixtures = Mixtures(study, pieces)
+    found = worst if _way_in(problem, pieces, worst.p) is None else mixtures.decide()
+    if not isinstance(found, Witness):
+        return proved(
+            study,
+            None,
+            {"mixtures": found | {"pieces": _cover(study, pieces)}, "witness": worst_proof},
+            worst,
+        )
+    if not any(found.direction):
+        return refuted(study, found)
+    fisher = mixtures.decide_fisher()
+    if isinstance(fisher, Witness):
+        return refuted(study, fisher)
+    return refuted(study, found, fisher | {"pieces": _cover(study, pieces)})
 
 
 def _homogeneous(problem: Problem, wall: Comparison) -> IntVector:
@@ -90,51 +85,3 @@ def _way_in(problem: Problem, pieces: list[Piece], p: Vector) -> Vector | None:
     inner = find_point([*problem.simplex(), *piece])
     assert inner is not None
     return tuple(a - b for a, b in zip(distribution_at(problem, inner), p, strict=True))
-
-
-def _gap(study: Study, facts: Facts, p: Vector) -> Fraction | Witness:
-    """The least surrogate regret under p on a region that is wrong there, or the witness that it is 0."""
-    surrogate, bounder = study.problem.surrogate, Bounder(study.run.heartbeat)
-    goal = Goal(0, (1,), minimize(surrogate, p).value, Fraction(1))
-    try:
-        bounder.prove(Branch.root([*surrogate.domain, *facts]), [surrogate.expected_loss(p)], [goal])
-    except NoGap as failure:
-        point, direction = map(surrogate.coordinates, (failure.approach.point, failure.approach.direction))
-        return tidy_witness(study.problem, p, point, direction)
-    return 1 / bounder.ratio
-
-
-class _Mixtures:
-    """Looks for a point within `margin` of optimal at some corners, and wrong for an allowed mixture of them."""
-
-    def __init__(self, study: Study, margin: Fraction) -> None:
-        problem, corners, target = study.problem, study.risk.corners, study.problem.require_target("a link")
-        shares = [variable(auxiliary_name("share", number)) for number in range(len(corners))]
-        near = [problem.surrogate.expected_loss(corner.weights) <= corner.risk + margin for corner in corners]
-        mixture: list[Condition] = [share >= 0 for share in shares]
-        for label, name in enumerate(problem.probabilities):
-            mixed = combination(
-                (corner.weights[label], share) for corner, share in zip(corners, shares, strict=True)
-            )
-            mixture.append(mixed == variable(name))
-        mixture += [(share <= 0) | is_near for share, is_near in zip(shares, near, strict=True)]
-        regrets = [target.regrets(corner.weights) for corner in corners]
-        table, trees = study.table.extension(), []
-        self.failure: tuple[Facts, Point] | None = None
-        self.proof: Json = None
-        for done, (name, facts) in enumerate(rule_regions(problem)):
-            study.run.announce("testing the link's rules on mixtures of corners", done)
-            region = [*problem.surrogate.domain, *facts]
-            if name is not None:
-                report = target.position(name)
-                blamed = any_of(
-                    (shares[n] > 0) & near[n] for n, regret in enumerate(regrets) if regret[report]
-                )
-                region = [blamed, *allowed(problem), *region, is_wrong(problem, report), *mixture]
-            result = refute(Branch.root(region), study.run.heartbeat)
-            if not isinstance(result, Tree):
-                self.failure = facts, result
-                return
-            trees.append(table.tree(result))
-        risk = study.risk.to_json(study.table)
-        self.proof = {"risk": risk, "margin": str(margin), "terms": table.entries, "trees": trees}

@@ -4,7 +4,14 @@ from .embedding import require_equal_risks
 from .problem import Problem, dot
 from .reading import Json, Rational, array, boolean, fields, index, rational, require
 from .regions import Goal, require_goal
-from .restriction import allowed_distributions, covering_pieces, is_wrong, prefers, require_safe_mixtures
+from .restriction import (
+    affine_wall,
+    allowed_distributions,
+    covering_pieces,
+    is_wrong,
+    prefers,
+    require_safe_mixtures,
+)
 from .risk import Risk
 from .table import Table
 from .trees import require_empty
@@ -34,11 +41,8 @@ def check_calibration(problem: Problem, claim: Json, proof: Json) -> None:
 def _check_constant(problem: Problem, constant: Rational, proof: Json) -> None:
     pieces, risk_data, regions, witness = fields(proof, "pieces", "risk", "regions", "witness")
     require(constant >= 0, "a regret constant is not negative")
-    risk = (
-        Risk(problem, risk_data)
-        if pieces is None
-        else Risk(problem, risk_data, covering_pieces(problem, pieces))
-    )
+    walls = [[]] if pieces is None else covering_pieces(problem, pieces)
+    risk = Risk(problem, risk_data, [[affine_wall(problem, wall)[1] for wall in piece] for piece in walls])
     goal = Goal(
         form=lambda number: problem.expected_loss(risk.corners[number]),
         is_enough=lambda bound, number, regret: constant * (bound - risk.values[number]) >= regret,

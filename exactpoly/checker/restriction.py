@@ -1,6 +1,10 @@
 """Arguments about a restricted set of distributions, in which p is a variable too."""
 
-from .problem import Problem, Weights, to_integers
+from collections.abc import Iterable
+from functools import partial
+from itertools import compress
+
+from .problem import Problem, Weights, dot
 from .reading import Json, Rejected, array, fields, rational, require
 from .regions import rule_facts
 from .risk import Risk
@@ -32,8 +36,8 @@ def is_wrong(problem: Problem, report: int) -> Condition:
     return problem.terms.junction(False, [prefers(problem, row, own, strict=True) for row in problem.target])
 
 
-def covering_pieces(problem: Problem, data: Json) -> list[list[Integers]]:
-    """Polytopes that cover the restriction, each as rows with ⟨row, p⟩ ≥ 0."""
+def covering_pieces(problem: Problem, data: Json) -> list[list[Condition]]:
+    """Lists of walls such that every allowed distribution meets all the walls of one list."""
     entries, listed, tree = fields(data, "terms", "pieces", "tree")
     terms = problem.terms
     table = Table(terms, entries, only={"p": len(problem.labels)})
@@ -42,48 +46,61 @@ def covering_pieces(problem: Problem, data: Json) -> list[list[Integers]]:
     facts = terms.assume(allowed_distributions(problem), outside)
     require_empty(table, tree, facts, "the pieces are not shown to cover the restriction")
     require(pieces, "the restriction is empty")
-    return [to_integers([_row(problem, wall) for wall in piece])[1] for piece in pieces]
+    return pieces
 
 
 def require_safe_mixtures(problem: Problem, data: Json, needs_margin: bool) -> None:
     """No point within a margin of optimal at some corners links wrongly for an allowed mixture of them."""
-    risk_data, margin, entries, trees = fields(data, "risk", "margin", "terms", "trees")
+    risk_data, pieces_data, margin, entries, trees = fields(
+        data, "risk", "pieces", "margin", "terms", "trees"
+    )
     risk, slack, terms = Risk(problem, risk_data), rational(margin), problem.terms
     risk.require_no_symmetry()
     require(slack > 0 if needs_margin else slack >= 0, "the margin is too small")
-    shares = [terms.variable("share", number) for number in range(len(risk.corners))]
-    unused = [terms.at_most_zero([(1, share)]) for share in shares]
+    pieces, table = covering_pieces(problem, pieces_data), Table(terms, entries, problem.table)
     near = [
         problem.loss_at_most(q, value + slack) for q, value in zip(risk.corners, risk.values, strict=True)
     ]
-    mixture = [terms.at_most_zero([(-1, share)]) for share in shares]
-    mixture += [terms.junction(False, pair) for pair in zip(unused, near, strict=True)]
+    regrets = [problem.regrets(corner) for corner in risk.corners]
+    mixture = terms.assume(allowed_distributions(problem), _mixture(problem, risk, near))
+
+    def near_one(chosen: Iterable[object]) -> Condition:
+        return terms.junction(False, compress(near, chosen))
+
+    for piece, piece_trees in zip(pieces, array(trees, len(pieces)), strict=True):
+        # A mixture meets an affine wall, or gives a report regret, only if one of its corners does.
+        bounded = [
+            near_one(dot(q, row) > 0 if wall.strict else dot(q, row) >= 0 for q in risk.corners)
+            for wall, row in map(partial(affine_wall, problem), piece)
+        ]
+        for (report, facts), tree in zip(rule_facts(problem), array(piece_trees), strict=True):
+            if report is not None:
+                blamed = near_one(regret[report] for regret in regrets)
+                facts = terms.assume(facts | mixture, [*piece, *bounded, blamed, is_wrong(problem, report)])
+            require_empty(table, tree, facts, "a rule is not shown to be safe on the restriction")
+
+
+def _mixture(problem: Problem, risk: Risk, near: list[Condition]) -> list[Condition]:
+    """p is a sum of shares of the corners, and u is nearly optimal at each corner that has a share."""
+    terms = problem.terms
+    shares = [terms.variable("share", number) for number in range(len(near))]
+    facts = [terms.at_most_zero([(-1, share)]) for share in shares]
+    for share, is_near in zip(shares, near, strict=True):
+        facts.append(terms.junction(False, [terms.at_most_zero([(1, share)]), is_near]))
     for label, entry in enumerate(_probabilities(problem)):
         gap = terms.sum(
             [(-1, entry), *((q[label], share) for q, share in zip(risk.corners, shares, strict=True))]
         )
-        mixture += [terms.at_most_zero([(sign, gap)]) for sign in (1, -1)]
-    common = terms.assume(allowed_distributions(problem), mixture)
-    regrets = [problem.regrets(corner) for corner in risk.corners]
-    table = Table(terms, entries, problem.table)
-    for (report, facts), tree in zip(rule_facts(problem), array(trees), strict=True):
-        if report is not None:
-            # Regret is convex in p, so a report that is wrong at the mixture is wrong at a corner in it.
-            blamed = [
-                terms.junction(True, [terms.negation(unused[number]), near[number]])
-                for number, regret in enumerate(regrets)
-                if regret[report]
-            ]
-            facts = terms.assume(facts | common, [terms.junction(False, blamed), is_wrong(problem, report)])
-        require_empty(table, tree, facts, "a rule is not shown to be safe on the restriction")
+        facts += [terms.at_most_zero([(sign, gap)]) for sign in (1, -1)]
+    return facts
 
 
 def _probabilities(problem: Problem) -> list[Form]:
     return [problem.terms.variable("p", label) for label in range(len(problem.labels))]
 
 
-def _row(problem: Problem, wall: Condition) -> list[int]:
-    """The closure of an affine comparison, made homogeneous by Σp = 1."""
+def affine_wall(problem: Problem, wall: Condition) -> tuple[Comparison, Integers]:
+    """An affine comparison, and the row with ⟨row, p⟩ ≥ 0 on its closure, made homogeneous by Σp = 1."""
     if not isinstance(wall, Comparison):
         raise Rejected("a piece's wall is not a comparison")
     row = [-wall.form.constant] * len(problem.labels)
@@ -91,4 +108,4 @@ def _row(problem: Problem, wall: Condition) -> list[int]:
         if not isinstance(atom, Variable):
             raise Rejected("a piece's wall is not affine")
         row[atom.index] -= factor
-    return row
+    return wall, tuple(row)

@@ -122,7 +122,7 @@ FORGERIES = [
     ("restricted-constant", {"proof.pieces.tree": NOTHING}, "not shown to cover the restriction"),
     ("restricted-constant", {"proof.pieces": None}, "corner is missing"),
     ("restricted-no-constant", {"proof.mixtures.margin": "0"}, "margin is too small"),
-    ("restricted-no-constant", {"proof.mixtures.trees.0": NOTHING}, "not shown to be safe"),
+    ("restricted-no-constant", {"proof.mixtures.trees.0.0": NOTHING}, "not shown to be safe"),
     ("restricted-no-constant", {"proof.witness.p_direction": ["0"] * 4}, "outside the restriction"),
     ("restricted-link", {"proof.restricted.trees.0": NOTHING}, "not shown to be optimal on its level set"),
     ("restricted-link", {"proof.restricted": None}, "wrong at a corner"),

@@ -44,7 +44,8 @@ def wait_for(condition):
 
 
 def certificate_from(path, *options):
-    assert run("certify", path, "-o", output := path.with_suffix(".json"), *options).exit_code == 0
+    output = path.with_suffix(".json")
+    assert run("certify", path, "-o", output, *options).exit_code == 0
     return output.read_text()
 
 
@@ -87,9 +88,9 @@ def test_a_dask_cluster_whose_worker_dies(saved, tmp_path, monkeypatch):
 
 
 def test_a_broken_pool_is_undecided(saved):
-    with ProcessPoolExecutor(1, get_context("spawn"), initializer=os._exit, initargs=(1,)) as executor:
-        with pytest.raises(ep.Undecided, match="worker process died"):
-            ep.certify(ep.load(saved[0]), run=ep.Run(executor=executor))
+    executor = ProcessPoolExecutor(1, get_context("spawn"), initializer=os._exit, initargs=(1,))
+    with executor, pytest.raises(ep.Undecided, match="worker process died"):
+        ep.certify(ep.load(saved[0]), run=ep.Run(executor=executor))
 
 
 def test_a_checkpoint_resumes_without_redoing_finished_work(saved, tmp_path, monkeypatch):
