@@ -8,7 +8,15 @@ from exactpoly.analysis.witnesses import NoLink, Witness
 from exactpoly.analysis.wording import name_text
 from exactpoly.errors import Undecided
 from exactpoly.geometry.vectors import Vector
-from exactpoly.model.latex import DEFAULT_ROOM, link_latex, names_latex, shortened, table_latex, vector_latex
+from exactpoly.model.latex import (
+    DEFAULT_ROOM,
+    link_latex,
+    names_latex,
+    shortened,
+    surrogate_latex,
+    table_latex,
+    vector_latex,
+)
 from exactpoly.model.problem import Problem
 from exactpoly.piecewise.latex import condition_latex, displayed, number_latex, prose_latex
 from exactpoly.piecewise.latex_names import name_latex, variable_latex
@@ -16,6 +24,7 @@ from exactpoly.piecewise.latex_names import name_latex, variable_latex
 if TYPE_CHECKING:
     from exactpoly.analysis.calibration import Calibration
     from exactpoly.analysis.cells import Cell, CellComplex, Optimum
+    from exactpoly.analysis.design import Design
     from exactpoly.analysis.embedded import Analysis
     from exactpoly.analysis.embedding import Embedding
     from exactpoly.analysis.links import BestLink, BuiltLink, Envelope, MaxEpsilon
@@ -128,6 +137,16 @@ def show_best_link(best: "BestLink") -> str:
     hardest = "" if best.u is None else rf" \text{{, because of }} u = {_point(best.u)}"
     return displayed(
         rf"\text{{The least regret constant of any link is }} {number_latex(best.constant)}{hardest}."
+    )
+
+
+def show_design(found: "Design") -> str:
+    return displayed(
+        _verdict(True, "this surrogate embeds the target, and this link is calibrated."),
+        rf"d = {found.dimension} \text{{, and any convex calibrated surrogate has }} d \ge {found.lower_bound}.",
+        surrogate_latex(found.problem.surrogate),
+        link_latex(found.problem.require_link("a design")),
+        _transfer(found.regret_constant),
     )
 
 

@@ -105,7 +105,12 @@ def test_every_display_compiles_and_names_stay_text(tmp_path):
             for problem in problems[:3]
         ),
         *(f(problem) for f in (envelope, max_epsilon, regret_bound) for problem in problems[:2]),
-        *(build_link(hinge), envelope(hinge, norm="2", epsilon=1), optimum(awkward, [1, 0, 0])),
+        *(
+            build_link(hinge),
+            ep.design(awkward),
+            envelope(hinge, norm="2", epsilon=1),
+            optimum(awkward, [1, 0, 0]),
+        ),
         ep.separation(ep.load("bep-l1"), norm="2"),
         ep.solve_parameter(family, "threshold"),
         *(ep.prove(family, [text]) for text in ("0 < threshold < 1", "threshold > 0")),

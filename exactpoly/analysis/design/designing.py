@@ -90,6 +90,11 @@ class Design:
     def _rules(self) -> list[str]:
         return rule_lines(self.problem.require_link("a design"))
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.analysis.notebook import show_design
+
+        return show_design(self)
+
 
 def design(target: DiscreteLoss | Problem, *, run: Run | None = None) -> Design:
     """Build a polyhedral surrogate that embeds a target, and a calibrated link, and certify both.
