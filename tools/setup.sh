@@ -19,6 +19,7 @@ stamp="$venv/installed-${extra:-base}"
 if [ ! -f "$stamp" ] || [ -n "$(find setup.cfg -newer "$stamp")" ]; then
     echo "Installing exactpoly${extra:+ with its extra '$extra'}"
     pip_install --editable ".${extra:+[$extra]}"
+    "$venv/bin/python" -m compileall -q exactpoly
     touch "$stamp"
 fi
 

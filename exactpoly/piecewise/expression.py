@@ -251,7 +251,8 @@ def combination(summands: Iterable[tuple[Rational, Expression]]) -> Expression:
     terms: dict[Atom, Rational] = {}
     for weight, expression in summands:
         if expression.constant:
-            constant += weight * expression.constant
+            shift = expression.constant if weight == 1 else weight * expression.constant
+            constant = constant + shift if constant else shift
         for atom, factor in expression.terms.items():
             term = factor if weight == 1 else weight * factor
             terms[atom] = terms[atom] + term if atom in terms else term
