@@ -40,6 +40,8 @@ _EXPORTS = {
     "analysis.design": ["design"],
     "appendix.verification": ["verify"],
     "appendix.figures": ["Figure", "plot"],
+    "appendix.verification": ["ClaimResult", "Verification", "verify"],
+    "appendix.findings": ["Finding"],
     "catalogue": ["load", "open_problem"],
     "families.prove": ["prove"],
     "families.parameter": ["solve_parameter"],
