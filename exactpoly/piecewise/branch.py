@@ -32,7 +32,7 @@ class Obstacle(NamedTuple):
 class Branch:
     """The part of `region` in which each disjunction and atom that was split takes the chosen case.
 
-    `rows` are the comparisons that linear programs see. Convex ones are there from the start; the others
+    `rows` are the comparisons that linear programs see. Convex ones are there from the start; most others
     join when a point violates them, so a region with many conditions costs only those that matter.
     """
 
@@ -45,7 +45,7 @@ class Branch:
     def root(cls, region: Iterable[Condition], hints: Iterable[Comparison] = ()) -> Branch:
         """`hints` are comparisons that a proof may assume, but that a point of the region need not meet."""
         facts = conjuncts(region)
-        return cls(facts, (*_convex(facts), *hints))
+        return cls(facts, tuple(dict.fromkeys([*_convex(facts), *_cancelling(facts), *hints])))
 
     def obstacle(self, evaluation: Evaluation) -> Obstacle | None:
         """None if a point that meets the rows is in the region."""
@@ -98,3 +98,10 @@ class Branch:
 
 def _convex(facts: Iterable[Condition]) -> list[Comparison]:
     return [fact for fact in facts if isinstance(fact, Comparison) and fact.expression.is_convex]
+
+
+def _cancelling(facts: Iterable[Condition]) -> list[Comparison]:
+    """Comparisons with a concave term that another has as a convex one: their sum may need no split."""
+    compared = [fact for fact in facts if isinstance(fact, Comparison)]
+    raised = {top for fact in compared for top, factor in fact.expression.tops if factor > 0}
+    return [fact for fact in compared if raised.intersection(t for t, f in fact.expression.tops if f < 0)]
