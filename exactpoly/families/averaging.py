@@ -20,7 +20,7 @@ def _inner(atom: Node) -> list[tuple[tuple[str, ...], Node, Num]]:
 
 
 def _is_affine(atom: Node) -> bool:
-    if atom.op in ("max", "top") or (atom.op == "ite" and VECTOR in atom.args[0].names):
+    if atom.op in ("max", "top", "kth") or (atom.op == "ite" and VECTOR in atom.args[0].names):
         return False
     bodies = [] if atom.op == "u" else [body for _, _, body in _inner(atom)]
     return all(_is_affine(inner) for body in bodies for inner in terms.split(body, [VECTOR])[1])
@@ -29,6 +29,8 @@ def _is_affine(atom: Node) -> bool:
 def convexity(value: Num, path: Path = ()) -> Iterator[Node]:
     """Conditions under which the form of a term shows that it is convex in u."""
     for atom, factor in terms.split(value, [VECTOR])[1].items():
+        if atom.op == "kth":
+            raise Outside("surrogate: kth_largest, which is not convex")
         if not _is_affine(atom):
             yield along(path, factor >= 0)
             for binders, guard, body in _inner(atom):
@@ -60,13 +62,14 @@ class Weakening:
     its average over blocks that respect every name. What cannot be put in such a form is left out.
     """
 
-    def __init__(self, ledger: Ledger, universe: Universe, leader: str) -> None:
+    def __init__(self, ledger: Ledger, universe: Universe, choice: str, leader: str) -> None:
         self._ledger = ledger
         self._universe = universe
+        self._choice = choice
         self._leader = leader
         self._side_facts: list[Node] = []
         self._witnesses: dict[Node, Node] = {}
-        self.omissions = 0
+        self._omissions = 0
 
     def __call__(self, condition: Node) -> Node:
         return both([self._formula(condition, ()), *self._side_facts])
@@ -89,14 +92,14 @@ class Weakening:
                 return self._comparison(formula, path)
         except _Lost:
             pass
-        self.omissions += 1
+        self._omissions += 1
         return TRUE
 
     def _for_all(self, part: Node, path: Path) -> Node:
         binders, guard, body = part.args
-        before = self.omissions
+        before = self._omissions
         kept = terms.quantified("all", each(binders, guard, self._formula(body, (*path, (binders, guard)))))
-        if self.omissions > before and len(binders) == 1 and self._leader.startswith("#"):
+        if self._omissions > before and len(binders) == 1 and self._leader.startswith("#"):
             kept &= self._formula(substitute(~guard | body, {binders[0]: self._leader}), path)
         return kept
 
@@ -115,7 +118,7 @@ class Weakening:
         return compared(self._shaped(gap, 1, path))
 
     def _shaped(self, value: Num, sign: int, path: Path) -> Num:
-        """A term equal to `value` for the right choice of names, such that averaging lowers sign × it."""
+        """A term such that sign × it is at most sign × `value` for the right names, and averaging lowers it."""
         result, factors = terms.split(value, [VECTOR])
         for atom, factor in factors.items():
             if _is_affine(atom):
@@ -136,7 +139,13 @@ class Weakening:
             test, yes, no = atom.args
             test = self._decided(test, path) if VECTOR in test.names else test
             return terms.choice(test, self._shaped(yes, sign, path), self._shaped(no, sign, path))
+        if atom.op == "kth":
+            if _bound(atom, path):
+                raise _Lost
+            return self._shaped(self._order_statistic(atom, sign), sign, ())
         parts = atom.args[1:] if atom.op == "top" else atom.args
+        if sign > 0 and atom.op == "top" and (bound := self._by_exchange(atom)) is not None:
+            return bound
         if sign < 0 and atom.op != "sum":
             if _bound(atom, path):
                 if atom.op == "top" or [part.args[:2] for part in parts] != [((), TRUE)] * 2:
@@ -167,17 +176,48 @@ class Weakening:
             self._side_facts.append(substitute(guard, names) | is_empty if binders else TRUE)
         return self._witnesses[part]
 
+    def _by_exchange(self, top: Node) -> Num | None:
+        """A lower bound that a solver finds easy: the sum over the report's set, after the best exchange."""
+        count, (binders, guard, body) = top.args[0], top.args[1].args
+        is_plain = (
+            len(top.args) == 2
+            and len(binders) == 1
+            and guard == TRUE
+            and body == terms.coordinate(binders[0])
+        )
+        if not is_plain or self._universe.set_sizes.get(self._choice) != count:
+            return None
+        (i,), j = binders, self._universe.new_index()
+        held = terms.member(self._choice, i)
+        gains = each([i, j], held & ~terms.member(self._choice, j), terms.coordinate(j) - body)
+        return terms.sum_over(each([i], held, body)) + terms.largest([each((), TRUE, ZERO), gains])
+
     def _chosen_entries(self, top: Node) -> Num:
         """The sum of a list over a new set, which may hold its largest entries."""
-        count, (binders, guard, body) = top.args[0], top.args[1].args
-        if len(top.args) > 2 or len(binders) != 1 or any(name[0] in "#$" for name in count.names):
+        binders, _, body = top.args[1].args
+        return terms.sum_over(each(binders, self._leading(top.args[0], top.args[1:]), body))
+
+    def _order_statistic(self, atom: Node, sign: int) -> Num:
+        """The k-th largest is the largest outside a set of k − 1, and the least in a set of k."""
+        rank, (binders, guard, body) = atom.args[0], atom.args[1].args
+        if sign > 0:
+            return terms.largest([each(binders, guard & ~self._leading(rank - 1, atom.args[1:]), body)])
+        return -terms.largest([each(binders, self._leading(rank, atom.args[1:]), -body)])
+
+    def _leading(self, count: Num, parts: tuple[Node, ...]) -> Node:
+        """That the binder of a list lies in a new set of `count` of its indices."""
+        binders, guard, _ = parts[0].args
+        if len(parts) > 1 or len(binders) != 1 or any(name[0] in "#$" for name in count.names):
             raise _Lost
         fits = (count >= 0) & (count <= terms.sum_over(each(binders, guard, terms.ONE)))
         if not self._ledger.shows(self._universe, "a list has as many entries as are taken", fits):
             raise _Lost
-        chosen = terms.member(self._universe.new_set("W", count), binders[0])
+        if count == terms.ONE:
+            chosen = terms.same(self._universe.new_index("W"), binders[0])
+        else:
+            chosen = terms.member(self._universe.new_set("W", count), binders[0])
         self._side_facts.append(terms.quantified("all", each(binders, chosen, guard)))
-        return terms.sum_over(each(binders, chosen, body)) if count != ZERO else ZERO
+        return chosen
 
     def _decided(self, test: Node, path: Path) -> Node:
         """Membership in a new set: that of the indices at which a test holds."""

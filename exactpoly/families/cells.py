@@ -20,6 +20,8 @@ from exactpoly.geometry.lp import Unbounded
 from exactpoly.piecewise.expression import Comparison, Expression
 from exactpoly.piecewise.relaxation import Minimum, Multipliers, Relaxation
 
+_MOST_MAXIMA = 2
+
 
 @dataclass(frozen=True)
 class Vertex:
@@ -60,10 +62,28 @@ class Cell:
         elif formula.op == "or":
             parts = sorted(formula.args, key=lambda part: not part.names.isdisjoint(self.unknowns))
             self.keep(next(filter(self._at.confirms, parts)))
+        elif (parts := self._entrywise(formula)) is not None:
+            self.keep(parts)
         elif (row := self.piece(formula.args[0])).names.isdisjoint(self.unknowns):
             self.conditions.append(row < 0 if formula.op == "lt" else row <= 0)
         else:
             self.rows[row] = self.rows.get(row, False) or formula.op == "lt"
+
+    def _entrywise(self, formula: Node) -> Node | None:
+        """A bound on a maximum as a bound on each entry. Choosing one entry could force a tie with it."""
+        gap = formula.args[0]
+        maxima = {atom: x for atom, x in terms.split(gap, self.unknowns)[1].items() if atom.op == "max"}
+        rising = [(atom, factor) for atom, factor in maxima.items() if self._at(factor) > 0]
+        if not rising or len(maxima) > _MOST_MAXIMA:
+            return None
+        atom, factor = rising[0]
+        rest, entries = gap - factor * terms.of(atom), [part.args[1:] for part in atom.args]
+        bounds = (
+            ~guard | (rest + factor * x < 0 if formula.op == "lt" else rest + factor * x <= 0)
+            for guard, x in entries
+        )
+        parts = both([factor > 0, terms.either(guard for guard, _ in entries), *bounds])
+        return parts if self._at.confirms(parts) else None
 
     def _atom(self, atom: Node) -> Num:
         if atom not in self._pieces:

@@ -13,12 +13,11 @@ from exactpoly.analysis.level_sets import tidy_point
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.study import Study
 from exactpoly.errors import Undecided
-from exactpoly.families.claims import Claim
-from exactpoly.families.fitting import fitted
+from exactpoly.families.algebra import defined, from_sympy
+from exactpoly.families.fitting import guesses
 from exactpoly.families.formulas import Formula, Line
 from exactpoly.families.ranges import Range, described
 from exactpoly.families.rewriting import Values
-from exactpoly.families.search import Search
 from exactpoly.families.solver import Solver
 from exactpoly.geometry.groups import orbit
 from exactpoly.geometry.vectors import Vector, normalized
@@ -29,7 +28,7 @@ Table = list[tuple[Values, _Found]]
 # For each orbit: lists of (value, how often), by name, and its size.
 Orbits = list[tuple[dict[str, list[tuple[Fraction, int]]], int]]
 
-_LEVELS = 6
+_LEVELS = 8
 _SAMPLES = 7
 _EXCEPTIONS = 2
 
@@ -41,14 +40,13 @@ class Instances:
         self._range = scope
         self._solver = solver
         self._problems: dict[str, Problem] = {}
-        self._search = Search(scope, Claim(), solver)
         self.first = scope.level(scope.simplest(solver) or {})
 
     def points(self, levels: int = _LEVELS, samples: int = _SAMPLES) -> Iterator[Values]:
         count = levels if self._range.sizes else 1
         samples = samples * (len(self._range.reals) + (not self._range.sizes))
         for level in range(self.first, self.first + count):
-            yield from filter(self._search.is_small, self._search.points(level, max(samples, 1)))
+            yield from filter(self._range.is_small, self._range.points(level, max(samples, 1), self._solver))
 
     def problem(self, point: Values) -> Problem:
         if (key := described(point)) not in self._problems:
@@ -59,10 +57,15 @@ class Instances:
         self, measure: Callable[[Problem, Run], _Found], seconds: float, *, uses_link: bool = True
     ) -> Table[_Found]:
         """A measurement at as many of the instances as there is time for."""
-        table, known = [], {}
+        table: Table[_Found] = []
+        known = {}
         end = time.monotonic() + seconds
         with suppress(Undecided):
             for point in self.points():
+                # The next size costs several times as much as all before it.
+                is_larger = table and self._range.level(point) > self._range.level(table[-1][0])
+                if is_larger and end - time.monotonic() < seconds * 2 / 3:
+                    break
                 problem = self.problem(point)
                 losses = (*(loss.key for loss in problem.surrogate.losses), *problem.surrogate.domain)
                 key = described(point) if uses_link else (losses, problem.target)
@@ -71,11 +74,17 @@ class Instances:
                 table.append((point, known[key]))
         return table
 
-    def number(self, table: Table[Fraction | None]) -> Formula:
-        """A formula for a quantity, which may not exist, with the first sizes as exceptions if need be."""
+    def number(self, table: Table[Fraction | None], hint: Any = None) -> Formula:
+        """A formula for a quantity, which may not exist, with the first sizes as exceptions if need be.
+
+        `hint` is a formula from elsewhere, which is tried first.
+        """
         for where, kept, left in self._tails(table):
             values = [value for _, value in kept]
-            formula = None if None in values else self._fit([(p, x) for p, x in kept if x is not None])
+            if hint is not None and self._split(kept)[1] and all(_value(hint, p) == x for p, x in kept):
+                formula = hint
+            else:
+                formula = None if None in values else self._fit([(p, x) for p, x in kept if x is not None])
             if formula is not None or (not any(x is not None for x in values) and self._split(kept)[1]):
                 exceptions = {described(point): "none" if x is None else str(x) for point, x in left}
                 return Formula.of(formula, "conjectured", where, exceptions)
@@ -137,9 +146,15 @@ class Instances:
                 [(tuple(_value(feature, point) for feature in features), x) for point, x in part]
                 for part in self._split(table)
             )
-            if (formula := fitted(features, training, held_out)) is not None:
-                return formula
+            for formula in guesses(features, training, held_out):
+                if features is not plain or min(x for _, x in table) <= 0 or self._stays_positive(formula):
+                    return formula
         return None
+
+    def _stays_positive(self, formula: Any) -> bool:
+        """A fit to positive values that changes sign further out is an accident."""
+        value = from_sympy(formula, self._range.variables)
+        return self._solver.find([self._range.condition, ~defined([value]) | (value <= 0)]) is None
 
     def _no_fit(self, table: Table[_Found]) -> str:
         return f"none fits the {len(table)} instances that were computed"
@@ -147,7 +162,7 @@ class Instances:
 
 def _value(feature: Any, point: Values) -> Fraction:
     value = feature.subs({sympy.Symbol(name): x for name, x in point.items()})
-    return Fraction(value.p, value.q)
+    return Fraction(value.p, value.q) if value.is_Rational else Fraction(0)
 
 
 def _tally(vector: Sequence[Fraction]) -> list[tuple[Fraction, int]]:

@@ -1,6 +1,6 @@
 """Closed forms for a family: proved where block reduction reaches, and otherwise conjectured."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -9,10 +9,11 @@ from typing import Any
 import sympy
 
 from exactpoly.analysis.calibration import certify
-from exactpoly.analysis.embedded import analyze
+from exactpoly.analysis.level_sets import embedding_scale
 from exactpoly.analysis.links.largest import max_epsilon
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.separation import separation
+from exactpoly.analysis.study import Study
 from exactpoly.errors import InputError, Undecided
 from exactpoly.families.cases import Reduction
 from exactpoly.families.claims import Constant, Miscalibrated, Separation
@@ -37,7 +38,9 @@ _SECONDS_FOR_INSTANCES = 5.0
 _EXCEPTIONS = 2
 
 _MEASURES: dict[str, Callable[[Problem, Run], Fraction | None]] = {
-    "embeds_scale": lambda problem, run: analyze(problem, run=run).embeds_scale,
+    "embeds_scale": lambda problem, run: embedding_scale(
+        Study(Problem(problem.surrogate), None, run).risk, problem.require_target("a scale")
+    ),
     "regret_constant": lambda problem, run: certify(problem, run=run).regret_constant,
     "separation": lambda problem, run: separation(problem, run=run).value,
     "max_epsilon": lambda problem, run: max_epsilon(problem, run=run).value,
@@ -67,10 +70,11 @@ def derive(
     if not scope.variables:
         raise InputError('range: name the parameters that vary, as in "n >= 3"')
     deriver = _Deriver(scope, Solver(time_limit))
-    formulas, missing = {}, {}
+    formulas: dict[str, Formula] = {}
+    missing = {}
     for name in TITLES:
         try:
-            formulas[name] = deriver.formula(name)
+            formulas[name] = deriver.formula(name, formulas)
         except Undecided as error:
             missing[name] = str(error)
     return Derivation(formulas, missing)
@@ -86,7 +90,7 @@ class _Deriver:
         self._example = self._instances.problem(next(self._instances.points(1), {}))
         self._example.require_unrestricted("derive")
 
-    def formula(self, name: str) -> Formula:
+    def formula(self, name: str, earlier: Mapping[str, Formula]) -> Formula:
         self._solver.remaining()
         if name in ("regret_constant", "separation") and self._example.link is None:
             raise Undecided("the problem has no link")
@@ -97,7 +101,9 @@ class _Deriver:
             proved = self._proved(name)
         if proved and name in _MEASURES:
             self._compare(name, proved)
-        return proved or self._conjectured(name)
+        # The link at hand is often one of the best separated.
+        hint = earlier["separation"].expression if name == "max_epsilon" and "separation" in earlier else None
+        return proved or self._conjectured(name, hint)
 
     @cached_property
     def _reduction(self) -> Reduction | None:
@@ -111,7 +117,7 @@ class _Deriver:
         return None
 
     def _proved(self, name: str) -> Formula | None:
-        reduction, where = self._reduction(self._range)
+        reduction, where = self._reduction, self._range.text()
         if name in ("regret_constant", "separation"):
             if self._is_never_calibrated:
                 return Formula.of(None if name == "regret_constant" else sympy.Integer(0), "proved", where)
@@ -149,7 +155,9 @@ class _Deriver:
                         there = self._ratio_on(name, reduction, scope.where(both(pins)))
                         there = there.subs({sympy.Symbol(size): x for size, x in sizes.items()})
                         exceptions[described(sizes)] = formula_text(there)
-                return Formula.of(formula, "proved"(scope, first + skipped if skipped else None), exceptions)
+                return Formula.of(
+                    formula, "proved", scope.text(first + skipped if skipped else None), exceptions
+                )
         return None
 
     def _ratio_on(self, name: str, reduction: Reduction, scope: Range) -> Any:
@@ -173,15 +181,12 @@ class _Deriver:
             if actual != (None if formula.expression is None else formula.expression.subs(values)):
                 raise Undecided(f"the reduction disagrees with the finite engine at {described(point)}")
 
-    def _conjectured(self, name: str) -> Formula:
+    def _conjectured(self, name: str, hint: Any) -> Formula:
         instances = self._instances
         if name in _MEASURES:
             uses_link = name in ("regret_constant", "separation")
-            return instances.number(
-                instances.measured(
-                    _MEASURES[name], _SECONDS_FOR_INSTANCES * (1 + uses_link), uses_link=uses_link
-                )
-            )
+            seconds = _SECONDS_FOR_INSTANCES * (1 + uses_link)
+            return instances.number(instances.measured(_MEASURES[name], seconds, uses_link=uses_link), hint)
         if name == "envelope":
             raise Undecided(
                 "the family is outside the class of block reduction; 'exactpoly link' gives it at one size"

@@ -10,7 +10,7 @@ from exactpoly.families import terms
 from exactpoly.families.blocks import has_span
 from exactpoly.families.listings import Choices, Index, Interval, Listing, Outside, Run, Universe, Value
 from exactpoly.families.ranges import Range, tree_of
-from exactpoly.families.rewriting import nodes
+from exactpoly.families.rewriting import nodes, substitute
 from exactpoly.families.symbolic import Scope, SymbolicReader
 from exactpoly.families.terms import ONE, TRUE, VECTOR, ZERO, Node, Num, each, member
 from exactpoly.model.document import Document
@@ -72,6 +72,17 @@ def _under(key: str) -> Iterator[None]:
         yield
     except Outside as error:
         raise Outside(f"{key}: {error}") from None
+
+
+def _cancelled(loss: Num, label: str) -> Num:
+    """A sum over all labels, less the term of y, as a sum over the others: only that form shows it convex."""
+    for atom, factor in terms.split(loss, [VECTOR])[1].items():
+        if atom.op == "sum" and len(atom.args[0].args[0]) == 1 and atom.args[0].args[1] == TRUE:
+            (j,), _, body = atom.args[0].args
+            parts = terms.sum_over(each([j], ~terms.same(j, label), body)) + substitute(body, {j: label})
+            rewritten = loss + factor * (parts - terms.of(atom))
+            loss = rewritten if len(rewritten.atoms) < len(loss.atoms) else loss
+    return loss
 
 
 class _Reading:
@@ -199,7 +210,8 @@ class _Reading:
         j = self._universe.new_index()
         self._reader.names["u"] = Listing((Run((j,), TRUE, terms.coordinate(j)),))
         domain = self._condition(section.get("domain", True), {})
-        return self._reader.number(self._read(section["loss"], {"y": y})), domain
+        loss = self._reader.number(self._read(section["loss"], {"y": y}))
+        return _cancelled(loss, y.name) if isinstance(y, Index) else loss, domain
 
     def _condition(self, given: object, scope: Scope) -> Node:
         if not isinstance(found := self._read(given, scope), Node):

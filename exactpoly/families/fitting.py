@@ -15,23 +15,29 @@ from exactpoly.families.formulas import extreme, tidy_maximum
 # The values of the features, such as the parameters, and the value to be explained.
 Datum = tuple[tuple[Fraction, ...], Fraction]
 
-_DEGREES = [(0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 1), (1, 2), (3, 0), (2, 2)]
+# The degrees of a numerator and a denominator.
+_SIMPLE = [(0, 0), (1, 0), (0, 1), (1, 1)]
+_LESS_SIMPLE = [(2, 0), (0, 2), (2, 1), (1, 2), (3, 0), (2, 2)]
 _MOST_PIECES = 3
 _TRIALS = 1_500
 
 
-def fitted(features: Sequence[Any], training: Sequence[Datum], held_out: Sequence[Datum]) -> Any:
-    """The simplest rational function, or largest or least of affine ones, that explains all the data; or None."""
+def guesses(features: Sequence[Any], training: Sequence[Datum], held_out: Sequence[Datum]) -> Iterator[Any]:
+    """Rational functions, and the largest or least of affine ones, that explain all the data; simplest first."""
     if not training or not held_out:
-        return None
+        return
     symbols = sympy.symbols(f"x:{len(features)}", cls=sympy.Dummy)
-    for guess in itertools.chain(_rational(symbols, training), _piecewise(symbols, training)):
+    stages = (
+        _rational(symbols, training, _SIMPLE),
+        _piecewise(symbols, training),
+        _rational(symbols, training, _LESS_SIMPLE),
+    )
+    for guess in itertools.chain(*stages):
         if all(
             guess.subs(dict(zip(symbols, point, strict=True))) == value
             for point, value in (*held_out, *training)
         ):
-            return _renamed(guess, dict(zip(symbols, features, strict=True)))
-    return None
+            yield _renamed(guess, dict(zip(symbols, features, strict=True)))
 
 
 def _renamed(guess: Any, features: dict[Any, Any]) -> Any:
@@ -59,11 +65,11 @@ def _kernel(rows: list[list[Fraction]]) -> list[Fraction] | None:
     return [-pivots[place][free] if place in pivots else Fraction(1) for place in range(width)]
 
 
-def _rational(symbols: Sequence[Any], data: Sequence[Datum]) -> Iterator[Any]:
+def _rational(symbols: Sequence[Any], data: Sequence[Datum], forms: list[tuple[int, int]]) -> Iterator[Any]:
     subsets = (
         s for size in range(len(symbols) + 1) for s in itertools.combinations(range(len(symbols)), size)
     )
-    for used, degrees in sorted(itertools.product(subsets, _DEGREES), key=lambda pair: sum(pair[1])):
+    for used, degrees in sorted(itertools.product(subsets, forms), key=lambda pair: sum(pair[1])):
         above, below = ([[used[i] for i in m] for m in _monomials(len(used), degree)] for degree in degrees)
 
         def products(point: Sequence[Any], monomials: list[list[int]]) -> list[Any]:
@@ -72,7 +78,8 @@ def _rational(symbols: Sequence[Any], data: Sequence[Datum]) -> Iterator[Any]:
         rows = [
             [*products(point, above), *(-value * x for x in products(point, below))] for point, value in data
         ]
-        if (kernel := _kernel(rows)) is not None and any(kernel[len(above) :]):
+        is_overdetermined = len({tuple(row) for row in rows}) >= len(rows[0]) or sum(degrees) < 2
+        if is_overdetermined and (kernel := _kernel(rows)) is not None and any(kernel[len(above) :]):
             summands = [c * x for c, x in zip(kernel, products(symbols, above + below), strict=True)]
             yield sympy.Add(*summands[: len(above)]) / sympy.Add(*summands[len(above) :])
 

@@ -92,7 +92,10 @@ def _top(reader: SymbolicReader, count: Num, runs: Sequence[Run]) -> Num:
 
 def _kth_largest(reader: SymbolicReader, rank: Value, *arguments: Value) -> Num:
     place, runs = reader.whole(rank), _runs(reader, arguments)
-    return _top(reader, place, runs) - _top(reader, place - 1, runs)
+    difference = _top(reader, place, runs) - _top(reader, place - 1, runs)
+    if place == ONE or terms.VECTOR not in difference.names or [len(run.binders) for run in runs] != [1]:
+        return difference
+    return terms.of(Node("kth", place, *_parts(reader, runs)))
 
 
 def order_statistic(reader: SymbolicReader, entries: Listing, position: Num) -> Num:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 import sympy
+from sympy.printing.str import StrPrinter
 
 from exactpoly.families.terms import TRUE, Monomial, Node, Num
 
@@ -29,9 +30,15 @@ def related(left: Num, relation: str, right: Num) -> Notation:
     return Notation(f"{first.text} {relation} {second.text}", f"{first.latex} {sign} {second.latex}")
 
 
+class _Printer(StrPrinter):  # type: ignore[misc]
+    def _as_ordered_terms(self, expression: Any, order: Any = None) -> list[Any]:
+        """n − k, where sympy would write −k + n."""
+        return sorted(expression.as_ordered_terms(), key=lambda term: bool(term.could_extract_minus_sign()))
+
+
 def formula_text(formula: Any) -> str:
     """A sympy formula in the language of problem files."""
-    return re.sub(r"\b(Max|Min|Abs)\(", lambda match: match.group().lower(), sympy.sstr(formula))
+    return re.sub(r"\b(Max|Min|Abs)\(", lambda match: match.group().lower(), _Printer().doprint(formula))
 
 
 def set_text(values: Any, name: str) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -26,6 +27,7 @@ _ROUND_VALUES = [Fraction(x) for x in ("1/2", "1/4", "3/4", 0, 1, "-1/2", "1/3",
 _GENERIC_SIZES = (11, 4, 7, 3, 19)
 _GENERIC_REALS = [Fraction(x, 101) for x in (31, 73, -37, 13, 157, -83, 347)]
 _MOST_SIZES_AT_A_LEVEL = 12
+_FEW_LABELS = 64
 
 
 @dataclass(frozen=True)
@@ -191,6 +193,18 @@ class Range:
         step = 1 + len(found) // _MOST_SIZES_AT_A_LEVEL
         return [sizes for place, sizes in enumerate(found) if place % step == 0 or place == len(found) - 1]
 
+    def points(self, level: int, samples: int, solver: Solver) -> Iterator[dict[str, Fraction]]:
+        for sizes in self.sizes_at(level, solver):
+            yield from itertools.islice(self.samples(sizes, solver), samples)
+
+    def is_small(self, values: Values) -> bool:
+        """Whether there are few enough labels for the finite engine to be quick."""
+        try:
+            labels = Reading(self.file, {**self.settings, **values}).names["labels"]
+        except InputError as error:
+            return not is_about_a_limit(error)
+        return isinstance(labels, tuple) and len(labels) <= _FEW_LABELS
+
     def admits(self, values: Values, solver: Solver) -> bool:
         try:
             rest = substitute(self.condition, values)
@@ -243,6 +257,11 @@ class Range:
 
 def described(values: Values) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def is_about_a_limit(error: InputError) -> bool:
+    """Whether a problem was refused for its size, and so may well be valid."""
+    return re.search(r"the limit (is|of|on)", str(error)) is not None
 
 
 def tree_of(given: object) -> ast.expr:

@@ -50,7 +50,7 @@ def link_regions(family: Family, ledger: Ledger, *, descending: bool = True) -> 
     order = _leads(family, leader, 1 if descending else -1)
 
     def weakened(condition: Node) -> Node:
-        result = Weakening(ledger, family.universe, leader)(condition)
+        result = Weakening(ledger, family.universe, family.choice, leader)(condition)
         return result & order if leader in result.names else result
 
     regions, passed = [], TRUE

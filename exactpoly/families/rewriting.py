@@ -44,7 +44,7 @@ def rebuilt(term: Num | Node, visit: Callable[[Any], Any]) -> Any:
 def _built(op: str, args: list[Any]) -> Any:
     if op in _BUILDERS:
         return _BUILDERS[op](*args)
-    return terms.of(Node(op, *args)) if op in ("real", "int", "u", "top") else Node(op, *args)
+    return terms.of(Node(op, *args)) if op in ("real", "int", "u", "top", "kth") else Node(op, *args)
 
 
 def substitute(term: Term, images: Mapping[str, Num | Rational | str]) -> Term:

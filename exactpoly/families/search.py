@@ -6,16 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
 
 from exactpoly.analysis.calibration import Calibration, certify
 from exactpoly.analysis.run import OutOfTime
 from exactpoly.errors import InputError, Undecided
 from exactpoly.families.claims import Claim
-from exactpoly.families.ranges import Range, described
+from exactpoly.families.ranges import Range, described, is_about_a_limit
 from exactpoly.families.rewriting import Values
 from exactpoly.families.solver import Solver
-from exactpoly.model.reader import Reading
 
 _SECONDS_FOR_ONE = 60.0
 _SECONDS_FOR_A_SWEEP = 25.0
@@ -24,7 +22,6 @@ _SLOW_SECONDS = 2.0
 _CONSECUTIVE_LEVELS = 6
 _SAMPLES = 4
 _LARGEST_LEVEL = 130
-_FEW_LABELS = 64
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ class Search:
             except Undecided:
                 return None
             except InputError as error:
-                if _is_about_a_limit(error):
+                if is_about_a_limit(error):
                     return None
                 raise InputError(_placed(str(error), point)) from None
             self.results[key] = result
@@ -70,19 +67,8 @@ class Search:
                 self.best = Refutation(point, reason, result)
         return self.results[key]
 
-    def is_small(self, values: Values) -> bool:
-        try:
-            labels = Reading(self._range.file, {**self._range.settings, **values}).names["labels"]
-        except InputError as error:
-            return not _is_about_a_limit(error)
-        return isinstance(labels, tuple) and len(labels) <= _FEW_LABELS
-
-    def points(self, level: int, samples: int = _SAMPLES) -> Iterator[Values]:
-        for sizes in self._range.sizes_at(level, self._solver):
-            yield from islice(self._range.samples(sizes, self._solver), samples)
-
     def _fails_at(self, level: int, samples: int = _SAMPLES) -> bool:
-        for point in self.points(level, samples):
+        for point in self._range.points(level, samples, self._solver):
             self.test(point, _SECONDS_FOR_A_SWEEP / 2)
             if self.best and self._range.level(self.best.values) == level:
                 return True
@@ -124,10 +110,6 @@ class Search:
             yield level
             if time.monotonic() - started > 2 * _SLOW_SECONDS:
                 return
-
-
-def _is_about_a_limit(error: InputError) -> bool:
-    return re.search(r"the limit (is|of|on)", str(error)) is not None
 
 
 def _placed(message: str, point: Values) -> str:

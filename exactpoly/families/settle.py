@@ -1,5 +1,6 @@
 """Settling a claim about a range: a proof by block reduction or size by size, or else a refutation."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
@@ -64,20 +65,37 @@ class _Attempt:
                 "range: no values meet it" + (" with whole numbers for the sizes" if scope.sizes else "")
             )
         # The symbolic reading relies on the ordinary one to refuse a malformed file.
-        if not search.is_small(start) or search.test(start) is None:
+        if not scope.is_small(start) or search.test(start) is None:
             scope.problem({})
+        # Most false claims fail early, and a proof is compared with these instances anyway.
+        for point in self._small_points(scope):
+            if not search.best:
+                search.test(point, _SECONDS_TO_COMPARE)
         if search.best:
+            self._lower(scope.level(start))
             return None
         if scope.variables and (ledger := self._by_blocks(scope)):
             return ledger
         every = None if search.best else scope.every_size(self._solver, _MOST_SIZES)
         if every and (ledger := self._size_by_size(every)):
             return ledger
-        if not (search.best and (every or self._is_smallest())):
-            with suppress(OutOfTime):
-                self._try_small_sizes(scope.level(start), is_needed=not every)
-            search.sweep(scope.level(start))
+        if not (search.best and every):
+            self._lower(scope.level(start), is_finite=bool(every))
         return None
+
+    def _lower(self, first: int, *, is_finite: bool = False) -> None:
+        """Look for a refutation, or for a smaller one."""
+        if not (self.search.best and self._is_smallest()):
+            with suppress(OutOfTime):
+                if self._range.reals and not is_finite:
+                    self._try_small_sizes(first)
+            self.search.sweep(first)
+
+    def _small_points(self, scope: Range) -> Iterator[Values]:
+        first = scope.level(scope.simplest(self._solver) or {})
+        for level in range(first, first + (_LEVELS_COMPARED if scope.sizes else 1)):
+            for sizes in scope.sizes_at(level, self._solver)[:3]:
+                yield from filter(scope.is_small, islice(scope.samples(sizes, self._solver), 2))
 
     def _by_blocks(self, scope: Range) -> Ledger | None:
         ledger = Ledger(scope, self._solver)
@@ -133,10 +151,8 @@ class _Attempt:
             return None
         return None if self.search.best else ledger
 
-    def _try_small_sizes(self, first: int, *, is_needed: bool) -> None:
+    def _try_small_sizes(self, first: int) -> None:
         """Sampling may miss the real values that fail, so the two smallest sizes are settled for all of them."""
-        if not is_needed or not self._range.reals:
-            return
         noted = list(self.obstacles)
         sizes = (sizes for level in (first, first + 1) for sizes in self._range.sizes_at(level, self._solver))
         try:
@@ -190,21 +206,10 @@ class _Attempt:
 
     def _compare(self, scope: Range, reduction: Reduction | None, sizes: Values) -> None:
         """At small sizes the engine must bear the claim out, and the cases must reach its least constant."""
-        first = scope.level(scope.simplest(self._solver) or {})
-        for level in range(first, first + (_LEVELS_COMPARED if scope.sizes else 1)):
-            for here in scope.sizes_at(level, self._solver)[:3]:
-                for point in islice(scope.samples(here, self._solver), 2):
-                    values = {**sizes, **point}
-                    result = (
-                        self.search.test(values, _SECONDS_TO_COMPARE)
-                        if self.search.is_small(values)
-                        else None
-                    )
-                    if not (reduction and self._claim.rests_on_cases and result and result.regret_constant):
-                        continue
-                    nearly = result.regret_constant * Fraction(10**6 - 1, 10**6)
-                    reaches = (case.wrong & (case.cost * nearly < case.regret) for case in reduction.cases)
-                    if all(self._solver.find([substitute(facts, point)]) is None for facts in reaches):
-                        raise Undecided(
-                            f"the reduction disagrees with the finite engine at {described(values)}"
-                        )
+        for point in self._small_points(scope):
+            result = self.search.test(values := {**sizes, **point}, _SECONDS_TO_COMPARE)
+            if reduction and self._claim.rests_on_cases and result and result.regret_constant:
+                nearly = result.regret_constant * Fraction(10**6 - 1, 10**6)
+                reaches = (case.wrong & (case.cost * nearly < case.regret) for case in reduction.cases)
+                if all(self._solver.find([substitute(facts, point)]) is None for facts in reaches):
+                    raise Undecided(f"the reduction disagrees with the finite engine at {described(values)}")

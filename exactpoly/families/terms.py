@@ -5,7 +5,7 @@ Atoms and formulas are both `Node`s. The operations are:
 - atoms: `real` and `int` (variables), `inv`, `floor`, `ite`, `max`;
 - formulas: `and`, `or`, `le` and `lt` (a polynomial against 0);
 - `each` (binders, guard, body): the entries of a list, one for each binding that meets the guard;
-- only until `blocks` expands them: `u`, `sum`, `top`, `span`, `same`, `member`, `not`, `all`, `any`.
+- only until `blocks` expands them: `u`, `sum`, `top`, `kth`, `span`, `same`, `member`, `not`, `all`, `any`.
 """
 
 from __future__ import annotations

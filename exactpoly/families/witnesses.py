@@ -18,7 +18,7 @@ from exactpoly.families.rewriting import Valuation, Values, substitute
 from exactpoly.families.solver import Solver
 from exactpoly.families.terms import FALSE, TRUE, ZERO, Node, Num, either
 
-MOST_WITNESSES = 40
+_MOST_WITNESSES = 40
 
 
 @dataclass(frozen=True)
@@ -76,21 +76,40 @@ def establish_witnesses(
     """Prove that, throughout the range, `trivial` holds or some valid witness meets the goal."""
     found: list[Witness] = []
     title = "the witnesses cover the range"
-    for _ in range(MOST_WITNESSES):
+    for _ in range(_MOST_WITNESSES):
         covered = either([trivial, *(witness.valid & goal(witness) for witness in found)])
         if (sample := ledger.range.generic(ledger.solver, ~covered)) is None:
             ledger.establish(Statement("witness", title, TRUE, covered))
             return found
-        witness = worst_at(cases, sample, ledger.solver)
-        if witness is None or not Valuation(sample).confirms(witness.valid & goal(witness)):
+        witness = _confirmed_worst(reduction, cases, sample, goal, ledger)
+        if witness is None:
             ledger.establish(Statement("witness", title, TRUE, covered))
-        assert witness
-        confirm(reduction, witness, ledger, goal(witness))
-        found.append(witness)
-    raise Undecided(f"{MOST_WITNESSES} formulas for the worst case do not cover the range")
+        else:
+            found.append(witness)
+    raise Undecided(f"{_MOST_WITNESSES} formulas for the worst case do not cover the range")
 
 
-def confirm(reduction: Reduction | None, witness: Witness, ledger: Ledger, where: Node = TRUE) -> None:
+def _confirmed_worst(
+    reduction: Reduction | None,
+    cases: Sequence[Case],
+    sample: Values,
+    goal: Callable[[Witness], Node],
+    ledger: Ledger,
+) -> Witness | None:
+    """A witness that meets the goal at a sample. One that rests on a tie gives way to another case's."""
+    while (witness := worst_at(cases, sample, ledger.solver)) is not None:
+        if not Valuation(sample).confirms(witness.valid & goal(witness)):
+            break
+        try:
+            _confirm(reduction, witness, ledger, goal(witness))
+        except Failure:
+            cases = [case for case in cases if case is not witness.case]
+        else:
+            return witness
+    return None
+
+
+def _confirm(reduction: Reduction | None, witness: Witness, ledger: Ledger, where: Node) -> None:
     """The regions and the losses of a block reduction are only bounds, so its witnesses need a proof."""
     if not isinstance(reduction, BlockReduction) or witness.case.origin is None:
         return
@@ -146,9 +165,10 @@ def every_worst_case(reduction: Reduction | None, cases: Sequence[Case], ledger:
                 break
             except Failure as failure:
                 sample = ledger.range.generic(ledger.solver, failure.violation)
-            witness = None if sample is None else worst_at(cases, sample, ledger.solver)
-            if witness is None or len(found) == MOST_WITNESSES:
-                raise Undecided(f"{MOST_WITNESSES} formulas for the worst case do not cover the range")
-            confirm(reduction, witness, ledger)
+            if sample is None or len(found) == _MOST_WITNESSES:
+                raise Undecided(f"{_MOST_WITNESSES} formulas for the worst case do not cover the range")
+            witness = _confirmed_worst(reduction, cases, sample, lambda _: TRUE, ledger)
+            if witness is None or witness in found:
+                raise Undecided("the worst case could not be confirmed")
             found.append(witness)
     return found
