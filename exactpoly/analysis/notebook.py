@@ -10,6 +10,7 @@ from exactpoly.errors import Undecided
 from exactpoly.geometry.vectors import Vector
 from exactpoly.model.latex import (
     DEFAULT_ROOM,
+    Room,
     link_latex,
     names_latex,
     shortened,
@@ -145,7 +146,8 @@ def show_design(found: "Design") -> str:
         _verdict(True, "this surrogate embeds the target, and this link is calibrated."),
         rf"d = {found.dimension} \text{{, and any convex calibrated surrogate has }} d \ge {found.lower_bound}.",
         surrogate_latex(found.problem.surrogate),
-        link_latex(found.problem.require_link("a design")),
+        # A designed link's conditions are long, and say less than its picture does.
+        link_latex(found.problem.require_link("a design"), Room(symbols=6)),
         _transfer(found.regret_constant),
     )
 

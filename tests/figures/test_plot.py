@@ -19,7 +19,7 @@ from exactpoly.appendix.figures.layout import PAGE_WIDTH, lay_out
 from exactpoly.appendix.figures.lettering import Lettering, is_in_font
 from exactpoly.piecewise.latex_names import is_in_pdflatex
 from tests.figures.support import AWKWARD_NAMES, awkward_problem, compiled, pdflatex
-from tests.support import CASES, TABLES, run, run_json, table
+from tests.support import CASES, ROOT, TABLES, run, run_json, table
 
 LETTERING = Lettering(is_in_font)
 
@@ -212,3 +212,20 @@ def test_other_refusals(tmp_path):
         ep.plot(hinge.surrogate)
     with pytest.raises(ep.Undecided, match="time limit"):
         ep.plot(hinge, "link", run=ep.Run(time_limit=0))
+
+
+@pytest.mark.parametrize(
+    ("image", "arguments"),
+    [
+        ("bep-link", "bep"),
+        ("weston-watkins", "weston-watkins --kind level-sets"),
+        ("counterexample", "bep-l1 --set d=3"),
+        ("bep-envelope", "bep --kind envelope"),
+    ],
+)
+def test_the_manuals_images_have_todays_shapes(tmp_path, image, arguments):
+    def paths(file):
+        return len(ElementTree.parse(file).findall(".//{*}path"))
+
+    assert run("plot", *arguments.split(), "-o", tmp_path / "new.svg").exit_code == 0
+    assert paths(tmp_path / "new.svg") == paths(ROOT / "docs" / "images" / f"{image}.svg")

@@ -87,7 +87,7 @@ class Box(Frame):
             for t in _ticks(self.low[1], self.high[1]):
                 y = self.xy((self.low[0], t))[1]
                 items += [Line(((0, y), (-_TICK, y)), GREY, 0.6), _tick_label((-_TICK, y), t, (-1, 0))]
-            items.append(replace(name, at=(0, self.height), side=(-1, 1), size=9))
+            items.append(replace(name, at=(0, self.height), side=(1, 1), size=9))
         return items
 
     def row(self, number: int, name: str, style: Line, runs: Iterable[Sequence[Shape]]) -> list[Item]:

@@ -152,13 +152,14 @@ class _Request:
 
     @cached_property
     def _embedding(self) -> Mapping[str, Vector]:
-        """The embedding points, or none if there are too many to list."""
+        """The embedding points, or none if there are too many."""
         try:
-            return analyze(replace(self.problem, link=None, distributions=None), run=self.run).embedding
+            points = analyze(replace(self.problem, link=None, distributions=None), run=self.run).embedding
         except OutOfTime:
             raise
         except Undecided:
             return {}
+        return points if len(points) <= _EMBEDDING_LIMIT else {}
 
     def _cells(self) -> CellComplex:
         return cells(self.problem.with_link(None), run=self.run)
@@ -215,6 +216,7 @@ class _Request:
         return value
 
 
+_EMBEDDING_LIMIT = 5_000
 _SLICE = ("through", "along")
 _THICKENING = ("norm", "epsilon", "construction")
 # How each kind is drawn, the options that it takes, and its caption.

@@ -82,7 +82,7 @@ class Placement:
             np.maximum(abs(self._x - x) - width / 2, 0), np.maximum(abs(self._y - y) - height / 2, 0)
         )
         spot = self._nearest(
-            self._fits(label, self._free) & (gaps > (_NEAR if leader else 0)), label.at, gaps
+            self._fits(label, self._free) & (gaps > (_NEAR if leader else 2 * _PADDING)), label.at, gaps
         )
         if spot is None:
             return []
