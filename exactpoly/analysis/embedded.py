@@ -90,7 +90,7 @@ def analyze(problem: Problem, *, symmetry: bool | None = None, run: Run | None =
     """
     problem.require_unrestricted("analyze")
     risk, target = Study(problem, symmetry, run).risk, problem.target
-    scale = target and embedding_scale(risk, target)
+    scale = None if target is None else embedding_scale(risk, target)
     no_link = find_no_link(problem.surrogate, risk, target) if target and not scale else None
     points = whole_trim(problem.surrogate, risk)
     named = _named(points, target, scale or Fraction(1))

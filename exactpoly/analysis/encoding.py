@@ -112,7 +112,7 @@ class TermTable:
 def encode_problem(problem: Problem) -> tuple[Json, TermTable]:
     """A certificate's "problem", and the table that its proof builds on."""
     target, table = problem.require_target("a certificate"), TermTable.empty(problem)
-    data = {
+    data: Json = {
         "labels": list(problem.labels),
         "variables": list(problem.surrogate.variables),
         "terms": table.entries,

@@ -124,7 +124,7 @@ class Pairs:
                 orbits(wrong, [cover.images[g].__getitem__ for g in fixing]) if fixing else zip(wrong)
             ):
                 # Symmetry that is left over prunes splits, and a convex region has none.
-                index, kept = max(members), ()
+                index, kept = max(members), tuple[int, ...]()
                 if not is_convex[index]:
                     options = [(m, tuple(g for g in fixing if cover.images[g][m] == m)) for m in members]
                     index, kept = max(options, key=lambda option: len(option[1]))

@@ -1,5 +1,6 @@
 """The problem as the checker understood it, for a referee to compare with the paper."""
 
+import re
 from fractions import Fraction
 from functools import cache
 
@@ -8,6 +9,7 @@ from .terms import Comparison, Condition, Form, Top, Variable
 
 # A longer part gets a name of its own, which keeps the text of a shared graph small.
 _INLINE_WIDTH = 160
+_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*(\[[0-9]+\])?")
 
 
 def describe(problem: Problem) -> list[str]:
@@ -22,7 +24,7 @@ def describe(problem: Problem) -> list[str]:
     @cache
     def show(term: Variable | Top | Form | Condition) -> str:
         if isinstance(term, Variable):
-            return variables[term.index] if term.family == "u" else f"p[{problem.labels[term.index]!r}]"
+            return variables[term.index] if term.family == "u" else f"p[{problem.labels[term.index]!a}]"
         if isinstance(term, Top):
             arguments = ", ".join(sorted(map(show, term.arguments)))
             return named(
@@ -39,21 +41,21 @@ def describe(problem: Problem) -> list[str]:
         joined = (" and " if term.needs_all else " or ").join(map(show, term.parts))
         return named(f"({joined})") if term.parts else str(term.needs_all).lower()
 
-    # Quotes keep a name from posing as part of a formula.
-    variables = [
-        name if name.replace("[", "").replace("]", "").isidentifier() else repr(name)
-        for name in problem.variables
-    ]
-    lines = [f"labels: {', '.join(map(repr, problem.labels))}", f"variables: {', '.join(variables)}"]
+    # Quotes and escapes keep a name from posing as another, or as part of a formula.
+    variables = [name if _PLAIN_NAME.fullmatch(name) else ascii(name) for name in problem.variables]
+    # Each term comes after its parts, so showing them in order needs no deep recursion.
+    for term in problem.listed_terms:
+        show(term)
+    lines = [f"labels: {', '.join(map(ascii, problem.labels))}", f"variables: {', '.join(variables)}"]
     lines += [f"domain: {text}" for text in sorted(map(show, problem.domain))]
     lines += [
-        f"surrogate, label {y!r}: {show(loss)}"
+        f"surrogate, label {y!a}: {show(loss)}"
         for y, loss in zip(problem.labels, problem.losses, strict=True)
     ]
     for report, row in zip(problem.reports, problem.target, strict=True):
-        lines.append(f"target, report {report!r}: {', '.join(map(str, row))}")
+        lines.append(f"target, report {report!a}: {', '.join(map(str, row))}")
     for number, (when, position) in enumerate(problem.rules or [], start=1):
-        lines.append(f"link, rule {number}: {problem.reports[position]!r} if {show(when)}")
+        lines.append(f"link, rule {number}: {problem.reports[position]!a} if {show(when)}")
     if problem.restriction is not None:
         lines.append(f"distributions: {show(problem.restriction)}")
     return lines + definitions

@@ -13,6 +13,7 @@ from .witnesses import distance, require_optimal, wrong_report_regret
 def check_in_envelope(problem: Problem, claim: Json, proof: Json) -> None:
     inside, norm, epsilon = fields(claim, "in_envelope", "norm", "epsilon")
     _require_supported(problem, norm)
+    require(rational(epsilon) > 0, "ε is positive")
     if boolean(inside):
         _require_separated(problem, norm, rational(epsilon), *fields(proof, "risk", "regions"))
     else:

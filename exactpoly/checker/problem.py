@@ -53,9 +53,12 @@ class Problem:
                 (self.table.condition(when), index(report, len(self.reports))) for when, report in pairs
             ]
         self.restriction: Condition | None = None
+        self.listed_terms = list(self.table.items)
         if distributions is not None:
             entries, position = fields(distributions, "terms", "condition")
-            self.restriction = Table(self.terms, entries, only={"p": len(self.labels)}).condition(position)
+            own = Table(self.terms, entries, only={"p": len(self.labels)})
+            self.restriction = own.condition(position)
+            self.listed_terms += own.items
 
     def is_same_as(self, data: Json) -> bool:
         """Whether `data` states this problem, however it orders its terms."""

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from .reading import Json, Rejected, array, index, integer, pick, rational, require
 from .terms import ONE, Comparison, Condition, Form, Junction, Terms
 
+# Keeps every form printable, as sums of sums multiply their factors.
+_BIT_LIMIT = 500_000
+
 
 class Table:
     def __init__(
@@ -12,20 +15,20 @@ class Table:
     ) -> None:
         """Positions continue those of `base`. `only` confines the variables to families of given sizes."""
         self.terms = terms
-        self._items: list[Form | Condition] = list(base._items) if base else []
+        self.items: list[Form | Condition] = list(base.items) if base else []
         # By position: the count and the arguments of each "top", and the parts of each "any", as listed.
         self.tops: dict[int, tuple[int, list[Form]]] = dict(base.tops) if base else {}
         self.disjunctions: dict[int, list[Condition]] = dict(base.disjunctions) if base else {}
         for entry in array(entries):
-            self._items.append(self._read(array(entry), only))
+            self.items.append(self._read(array(entry), only))
 
     def form(self, position: Json) -> Form:
-        if isinstance(item := pick(self._items, position), Form):
+        if isinstance(item := pick(self.items, position), Form):
             return item
         raise Rejected("expected a form")
 
     def condition(self, position: Json) -> Condition:
-        if isinstance(item := pick(self._items, position), Comparison | Junction):
+        if isinstance(item := pick(self.items, position), Comparison | Junction):
             return item
         raise Rejected("expected a condition")
 
@@ -40,17 +43,20 @@ class Table:
             case ["sum", constant, summands]:
                 pairs = [array(summand, 2) for summand in array(summands)]
                 forms = [(rational(factor), self.form(position)) for factor, position in pairs]
-                return self.terms.sum([(rational(constant), ONE), *forms])
+                form = self.terms.sum([(rational(constant), ONE), *forms])
+                numbers = (form.denominator, form.constant, *form.factors.values())
+                require(max(map(int.bit_length, numbers)) <= _BIT_LIMIT, "a number is past the limit")
+                return form
             case ["top", count, positions]:
                 arguments = [self.form(position) for position in array(positions)]
                 require(integer(count, least=1) <= len(arguments), "a top has too few arguments")
-                self.tops[len(self._items)] = count, arguments
+                self.tops[len(self.items)] = count, arguments
                 return self.terms.top(count, arguments)
             case ["<" | "<=" as relation, position]:
                 return self.terms.at_most_zero([(1, self.form(position))], strict=relation == "<")
             case ["all" | "any" as kind, positions]:
                 parts = self.conditions(positions)
                 if kind == "any":
-                    self.disjunctions[len(self._items)] = parts
+                    self.disjunctions[len(self.items)] = parts
                 return self.terms.junction(kind == "all", parts)
         raise Rejected("a term is of no known kind")

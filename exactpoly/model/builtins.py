@@ -47,7 +47,7 @@ def _natural(value: object) -> int:
     return found
 
 
-def _range(first: object, stop: object = None, step: object = 1) -> Items:
+def _range(first: object, stop: object = None, step: object = 1, /) -> Items:
     start, end, stride = (0, integer(first), 1) if stop is None else map(integer, (first, stop, step))
     if not stride:
         raise InputError("the step of a range cannot be zero")

@@ -171,7 +171,10 @@ class Interpreter:
         needs_all = isinstance(node.op, ast.And)
         parts = []
         for operand in node.values:
-            parts.append(part := values.truth(self.evaluate(operand, scope)))
+            # In Python `a or b` can be a number. Taking it as a truth value would change a loss unnoticed.
+            if not isinstance(part := self.evaluate(operand, scope), bool | Condition):
+                raise InputError(f"'and' and 'or' join conditions, not {values.described(part)}; compare it")
+            parts.append(part)
             if part is (not needs_all):
                 break
         return values.joined(parts, needs_all=needs_all)
@@ -215,8 +218,8 @@ class Interpreter:
         return _as_set(entries) if isinstance(node, ast.SetComp) else entries
 
     def _call(self, node: ast.Call, scope: Scope) -> object:
-        if not isinstance(node.func, ast.Name):
-            raise InputError("only a function can be called; write * in a product")
+        if not isinstance(node.func, ast.Name) or node.func.id in scope:
+            raise InputError("only a listed or a defined function can be called; write * in a product")
         name, function = node.func.id, self._function(node.func.id)
         arguments = [self.evaluate(argument, scope) for argument in node.args]
         options = {option.arg or "": self.evaluate(option.value, scope) for option in node.keywords}
@@ -264,12 +267,12 @@ def _bind(target: ast.expr, value: object, scope: dict[str, object]) -> None:
 
 
 def _as_set(entries: tuple[object, ...]) -> tuple[object, ...]:
-    """Braces drop repeats and sort integers, as `subsets` does. Around expressions they only list."""
+    """Braces drop repeats and sort, integers as `subsets` does. Around expressions they only list."""
     if any(isinstance(entry, Expression | Condition) for entry in entries):
         return entries
     distinct = {name_of(entry): entry for entry in entries}.values()
     integers = [entry for entry in distinct if isinstance(entry, int)]
-    return tuple(sorted(integers)) if len(integers) == len(distinct) else tuple(distinct)
+    return tuple(sorted(integers)) if len(integers) == len(distinct) else tuple(sorted(distinct, key=name_of))
 
 
 _HANDLERS: dict[type, Callable[[Interpreter, Any, Scope], object]] = {

@@ -27,6 +27,12 @@ Settings = Mapping[str, object]
 Embed = Callable[[Surrogate], DiscreteLoss]
 
 _KEYS = ("labels", "parameters", "define", "target", "surrogate", "link", "distributions")
+# Keys that TOML puts into whichever table comes before them. Taken as a mere name, each would be lost.
+_SETTINGS = {
+    "distributions": "above the first [table]",
+    "target": "above the first [table]",
+    "domain": "under [surrogate]",
+}
 
 
 @dataclass(frozen=True)
@@ -129,7 +135,7 @@ class Reading:
         return self._condition(self._tree(given), scope or {})
 
     def distribution_scope(self) -> Scope:
-        return {"p": values.Table({label: probability(label) for label in self._label_values})}
+        return {"p": values.Distribution({label: probability(label) for label in self._label_values})}
 
     def distribution_condition(self, given: object) -> Condition:
         return self.condition(given, self.distribution_scope())
@@ -151,6 +157,10 @@ class Reading:
         name = normalized_name(given) if isinstance(given, str) else str(given)
         if not is_usable_name(name):
             raise InputError(f"'{name}' cannot be a name in expressions; use letters, digits and _, as in u1")
+        if name in _SETTINGS:
+            raise InputError(
+                f"'{name}' is a key of its own, which has no effect here; move it {_SETTINGS[name]}"
+            )
         if name in self.names or name == "labels":
             raise InputError(f"the name '{name}' is already in use")
         self.names[name] = value
@@ -305,7 +315,7 @@ def _label_value(label: object) -> object:
     if isinstance(label, str) and is_integer_name(label):
         return int(label)
     if isinstance(label, Decimal):
-        return compact(label) if name_of(label) == name_of(compact(label)) else name_of(label)
+        return compact(label)
     return tuple(map(_label_value, label)) if isinstance(label, list) else label
 
 

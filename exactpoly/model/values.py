@@ -5,6 +5,7 @@ A value is a number, a truth value, text, a tuple, a `Table`, an `Expression` or
 
 import ast
 import operator
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -30,9 +31,19 @@ _ORDERINGS: dict[type, Callable[[Any, Any], Any]] = {
 
 @dataclass(frozen=True)
 class Table:
-    """Values looked up by name, never by position. A loop runs over the values."""
+    """Values looked up by name, never by position."""
 
     entries: Mapping[str, object]
+
+    def key(self, value: object) -> str | None:
+        name = name_of(value)
+        return (
+            name if name in self.entries else next((key for key in self.entries if equal(key, value)), None)
+        )
+
+
+class Distribution(Table):
+    """The table p, which is also the list of its values, as in max(p)."""
 
     def __iter__(self) -> Iterator[object]:
         return iter(self.entries.values())
@@ -43,8 +54,10 @@ class Coordinates(tuple[Expression, ...]):
 
 
 def described(value: object) -> str:
-    if isinstance(value, tuple | Table):
+    if isinstance(value, tuple | Distribution):
         return "a list"
+    if isinstance(value, Table):
+        return "a table, whose keys or values may be meant; loop over a list and index the table"
     if isinstance(value, str):
         return f"the text '{shorten(value)}'"
     if isinstance(value, Condition):
@@ -86,7 +99,7 @@ def integer(value: object) -> int:
 
 
 def items(value: object) -> tuple[object, ...]:
-    if isinstance(value, tuple | Table):
+    if isinstance(value, tuple | Distribution):
         return value if isinstance(value, tuple) else tuple(value)
     raise InputError(f"expected a list, but found {described(value)}")
 
@@ -94,7 +107,7 @@ def items(value: object) -> tuple[object, ...]:
 def truth(value: object) -> bool | Condition:
     if isinstance(value, bool | Condition):
         return value
-    if isinstance(value, int | Fraction | tuple):
+    if isinstance(value, int | Fraction | tuple) and not isinstance(value, Coordinates):
         return bool(value)
     raise InputError(f"expected a condition such as u >= 0, but found {described(value)}")
 
@@ -149,7 +162,10 @@ def compared(relation: ast.cmpop, left: object, right: object) -> bool | Conditi
         same = equal(left, right)
         return same if isinstance(relation, ast.Eq) else negated(same)
     if isinstance(relation, ast.In | ast.NotIn):
-        found = joined([equal(left, item) for item in items(right)], needs_all=False)
+        if type(right) is Table:
+            found: bool | Condition = right.key(left) is not None
+        else:
+            found = joined([equal(left, item) for item in items(right)], needs_all=False)
         return found if isinstance(relation, ast.In) else negated(found)
     return truth(_ORDERINGS[type(relation)](scalar(left), scalar(right)))
 
@@ -158,7 +174,7 @@ def equal(left: object, right: object) -> bool | Condition:
     if isinstance(left, Expression | Coordinates) or isinstance(right, Expression | Coordinates):
         return truth(scalar(left) == scalar(right))
     if isinstance(left, str) or isinstance(right, str):
-        return name_of(left) == name_of(right)
+        return _names_the_same(left, right) if isinstance(left, str) else _names_the_same(str(right), left)
     if isinstance(left, Condition) or isinstance(right, Condition):
         raise InputError("conditions are joined with 'and' and 'or', not compared")
     if isinstance(left, tuple) and isinstance(right, tuple) and len(left) == len(right):
@@ -171,11 +187,19 @@ def equal(left: object, right: object) -> bool | Condition:
     return left == right
 
 
+def _names_the_same(text: str, value: object) -> bool:
+    """Text equals the value that it names, and any number that it spells: "+1" and "1.0" are 1."""
+    if isinstance(value, int | Fraction) and re.fullmatch(r"[-+]?[0-9]+([.][0-9]+|/[1-9][0-9]*)?", text):
+        return compact(text) == value
+    return text == name_of(value)
+
+
 def indexed(container: object, index: object) -> object:
     if isinstance(container, Table):
-        name = name_of(index)
-        if name not in container.entries:
-            raise InputError(f"there is no entry '{name}'; {suggestion(name, container.entries)}")
+        if (name := container.key(index)) is None:
+            raise InputError(
+                f"there is no entry '{name_of(index)}'; {suggestion(name_of(index), container.entries)}"
+            )
         return container.entries[name]
     entries = items(container)
     position = integer(index)

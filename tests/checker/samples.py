@@ -38,7 +38,7 @@ MAKERS = {
     "separation": lambda: ep.separation(ep.load("bep-l1"), norm="inf"),
     "in-envelope": lambda: ep.separation(ep.load("bep-l1"), norm="1", epsilon=Fraction(1)),
     "outside-envelope": lambda: ep.separation(ep.load("bep-l1"), norm="inf", epsilon=Fraction(1)),
-    "max-epsilon": lambda: ep.max_epsilon(table("reject-hinge")),
+    "max-epsilon": lambda: ep.max_epsilon(table("reject-hinge"), certify=True),
 }
 
 

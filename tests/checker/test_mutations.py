@@ -12,6 +12,7 @@ import pytest
 import exactpoly as ep
 from exactpoly import checker
 from exactpoly.checker import check
+from exactpoly.checker.__main__ import report
 from tests.checker.samples import MAKERS, sample
 
 JUNK = [
@@ -121,3 +122,21 @@ def test_the_checker_imports_only_itself_and_the_standard_library():
                 )
             elif isinstance(node, ast.Import):
                 assert {alias.name for alias in node.names} <= sys.stdlib_module_names
+
+
+def test_what_is_accepted_prints_in_full_and_unambiguously():
+    data = sample("refuted")
+    problem = data["problem"]
+    terms, problem["labels"][0] = problem["terms"], "yes\u3164"
+    position = problem["surrogate"][0]
+    for _ in range(3000):
+        terms.append(["top", 1, [position]])
+        position = len(terms) - 1
+    terms.append(["<", position])
+    problem["link"].append([len(terms) - 1, 0])
+    lines = report(check(data))
+    assert lines[0].startswith("labels: 'yes\\u3164'") and lines[-1].startswith("VALID")
+    for _ in range(200):
+        terms.append(["sum", "0", [["9" * 1000, position]]])
+        position = len(terms) - 1
+    assert check(data).reason == "a number is past the limit"

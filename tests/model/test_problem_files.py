@@ -183,3 +183,43 @@ def test_the_extras_for_structured_losses():
 def test_faults_in_structured_losses(text, settings, message):
     with pytest.raises(ep.InputError, match=message):
         from_toml(text, **settings)
+
+
+def target_row(loss, labels="[1.0, -0.5]", extra=""):
+    text = f"""
+        labels = {labels}
+        parameters = {{ w = {{ 1 = 3 }} }}
+        target = [{{ report = "r", loss = "{loss}" }}]
+        surrogate = {{ dimension = 1, loss = "abs(u)" }}
+        {extra}
+    """
+    return from_toml(text).target["r"]
+
+
+@pytest.mark.parametrize(
+    ("loss", "labels", "row"),
+    [
+        ("y", "[1.0, -0.5]", (1, Fraction(-1, 2))),
+        ("y == 1.0", '["+1", "-1"]', (1, 0)),
+        ("w[y] if y in w else 1", "[1.0, 3]", (3, 1)),
+        ("{'a', y} == {'b', 'a'}", '["a", "b"]', (0, 1)),
+    ],
+)
+def test_expressions_mean_what_they_do_in_python(loss, labels, row):
+    assert target_row(loss, labels) == row
+
+
+@pytest.mark.parametrize(
+    ("loss", "extra", "message"),
+    [
+        ("w[1] or 1", "", "join conditions"),
+        ("sum(x for x in w)", "", "keys or values"),
+        ("len(range(6, step=2))", "", "wrong arguments"),
+        ("apply(g, y)", 'define = { "apply(f, x)" = "f(x)", "f(x)" = "0", "g(x)" = "1" }', "can be called"),
+        ("0", 'define = { distributions = "max(p) > 1/2" }', "move it above"),
+        ("0", 'link = [{ when = "not u", report = "r" }]', "expected a condition"),
+    ],
+)
+def test_what_could_be_misread_is_refused(loss, extra, message):
+    with pytest.raises(ep.InputError, match=message):
+        target_row(loss, extra=extra)
