@@ -12,7 +12,8 @@ from exactpoly.analysis.optimal_sets import OptimalSets
 from exactpoly.analysis.risk import Corner
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.study import Study
-from exactpoly.analysis.sublevel import Row, carve
+from exactpoly.analysis.sublevel import Row
+from exactpoly.geometry.carving import carve
 from exactpoly.geometry.distances import distance_rows
 from exactpoly.geometry.polyhedron import Polyhedron
 from exactpoly.geometry.vectors import IntVector, Vector, dot, fractions, normalized, unit
@@ -47,8 +48,8 @@ class _Search:
         domain, size = self._finder.domain, surrogate.dimension + 1
         self._above_domain = Polyhedron.from_constraints(
             size,
-            [*((*row, 0) for row in domain.inequalities), unit(size + 1, size)],
-            [(*row, 0) for row in domain.equalities],
+            [*((*row, Fraction(0)) for row in domain.inequalities), fractions(unit(size + 1, size))],
+            [(*row, Fraction(0)) for row in domain.equalities],
         )
         self.constant = Fraction(0)
         self.steepest: Steepest | None = None
@@ -59,17 +60,17 @@ class _Search:
             self._distances[optimal] = distance_rows(optimal, "inf")
         regret = self._surrogate.expected_loss(corner.weights) - corner.risk
 
-        def cuts_at(generator: IntVector) -> list[Row]:
+        def objection(generator: IntVector) -> Row | None:
             place, height = generator[:-1], generator[-1]
-            distance = max([0, *(dot(place, row) for row in self._distances[optimal])])
+            distance = max([Fraction(0), *(dot(place, row) for row in self._distances[optimal])])
             if mass * distance <= self.constant * height:
-                return []
+                return None
             piece = self._finder.tangents.at(regret, place)
             if (ratio := Fraction(mass * distance, dot(piece, place))) > self.constant:
                 self.constant, self.steepest = ratio, _steepest(corner, optimal, place)
-            return [(*piece, -1)] if dot(piece, place) > height else []
+            return (*piece, -1) if dot(piece, place) > height else None
 
-        carve(self._above_domain, cuts_at, self._run)
+        carve(self._above_domain, objection, self._run.heartbeat)
 
 
 def _steepest(corner: Corner, optimal: Polyhedron, generator: IntVector) -> Steepest:

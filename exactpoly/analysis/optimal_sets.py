@@ -69,6 +69,13 @@ class Corners:
         target = self.problem.require_target("a link")
         return [target.regrets(corner.weights) for corner in self.risk.corners]
 
+    def common_reports(self, mask: int) -> tuple[str, ...] | None:
+        """The reports that are optimal at all the corners in a bit mask. None without a target."""
+        if self.problem.target is None:
+            return None
+        regrets = zip(*(self.target_regrets[number] for number in members(mask)), strict=True)
+        return tuple(r for r, own in zip(self.problem.target.reports, regrets, strict=True) if not any(own))
+
     def surrogate_regret(self, number: int) -> Expression:
         """Under a corner's weights, as `target_regrets` are."""
         corner = self.risk.corners[number]

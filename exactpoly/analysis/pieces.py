@@ -43,7 +43,7 @@ def affine_pieces(
     cells: list[tuple[Polyhedron, dict[Top, Expression]]] = [(domain_polyhedron(surrogate, using), {})]
     for top in atoms(surrogate.losses):
         if isinstance(top, Top):
-            cut = []
+            cut: list[tuple[Polyhedron, dict[Top, Expression]]] = []
             for cell, chosen in cells:
                 run.announce("cutting the loss into affine pieces", len(cut))
                 arguments = [_affine(argument, chosen) for argument in top.arguments]

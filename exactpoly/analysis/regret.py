@@ -96,14 +96,14 @@ def regret_bound(problem: Problem, *, run: Run | None = None) -> RegretBound:
     """
     problem.require_unrestricted("the regret bound")
     run = run or Run()
-    calibration = problem.link and certify(problem, run=run)
+    calibration = certify(problem, run=run) if problem.link else None
     norms = ("inf", "1") if calibration else ()
     separations = {norm: separation(problem, norm=norm, run=run) for norm in norms}
+    # A corner costs far more here than in `certify`, so symmetry pays sooner.
     hoffman, steepest = hoffman_constant(
         Study(Problem(problem.surrogate), problem.surrogate.dimension > 2 or None, run)
     )
     # A regret is convex in p, so it is largest where one label is certain.
-    largest = problem.target and max(
-        max(costs) - min(costs) for costs in zip(*problem.target.rows, strict=True)
-    )
+    columns = zip(*problem.target.rows, strict=True) if problem.target else ()
+    largest = max((max(costs) - min(costs) for costs in columns), default=None)
     return RegretBound(hoffman, steepest, largest, calibration, separations)

@@ -1,19 +1,14 @@
 """Sublevel sets of convex expressions as polyhedra, by cutting planes, so that few affine pieces are formed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 from exactpoly.analysis.run import Run
-from exactpoly.errors import Undecided
+from exactpoly.geometry.carving import carve
 from exactpoly.geometry.polyhedron import Polyhedron
-from exactpoly.geometry.vectors import IntVector, Rational, dot, primitive, unit
+from exactpoly.geometry.vectors import IntVector, Rational, dot, unit
 from exactpoly.piecewise.expression import Atom, Expression, Top
 
 Row = tuple[Rational, ...]
-
-GENERATOR_LIMIT = 2_000
-# Each cut can double the vertices, and the limit is only looked at between rounds.
-_CUTS_IN_A_ROUND = 6
 
 
 class Tangents:
@@ -45,42 +40,14 @@ class Tangents:
         return tuple(row)
 
 
-def generators(polyhedron: Polyhedron) -> list[IntVector]:
-    """In the form that `Tangents` takes. A line gives two."""
-    backwards = [[-entry for entry in line] for line in polyhedron.lines]
-    directions = (*polyhedron.lines, *backwards, *polyhedron.rays)
-    return [*(primitive((0, *d)) for d in directions), *(primitive((1, *x)) for x in polyhedron.points)]
-
-
-def carve(start: Polyhedron, cuts_at: Callable[[IntVector], Iterable[Row]], run: Run) -> Polyhedron:
-    """Impose ⟨row, (1, x)⟩ ≤ 0 for the rows that `cuts_at` raises against a generator, until it raises none."""
-    polyhedron, accepted = start, set[IntVector]()
-
-    def cuts() -> Iterator[IntVector]:
-        seen: list[Row] = []
-        for generator in generators(polyhedron):
-            if generator not in accepted and not any(dot(row, generator) > 0 for row in seen):
-                seen += (rows := list(cuts_at(generator)))
-                yield from (primitive([-entry for entry in row]) for row in rows)
-                if not rows:
-                    accepted.add(generator)
-
-    while new := list(islice(cuts(), _CUTS_IN_A_ROUND)):
-        run.heartbeat()
-        rows = [*polyhedron.inequalities, *new]
-        polyhedron = Polyhedron.from_constraints(start.ambient_dimension, rows, polyhedron.equalities)
-        if len(polyhedron.points) + len(polyhedron.rays) > GENERATOR_LIMIT:
-            raise Undecided(f"a polyhedron has more vertices and rays than the limit of {GENERATOR_LIMIT:,}")
-    return polyhedron
-
-
 def sublevel_set(
     start: Polyhedron, expressions: Sequence[Expression], tangents: Tangents, run: Run
 ) -> Polyhedron:
     """The part of `start` on which each of the convex expressions is at most 0."""
 
-    def cuts_at(generator: IntVector) -> list[Row]:
+    def objection(generator: IntVector) -> Row | None:
         rows = (tangents.at(expression, generator) for expression in expressions)
-        return [row for row in rows if dot(row, generator) > 0]
+        return next((row for row in rows if dot(row, generator) > 0), None)
 
-    return carve(start, cuts_at, run)
+    walls: list[Row] = [*start.inequalities, *carve(start, objection, run.heartbeat)]
+    return Polyhedron.from_constraints(start.ambient_dimension, walls, start.equalities)

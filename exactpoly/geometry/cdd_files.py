@@ -14,7 +14,8 @@ def ine_text(polyhedron: Polyhedron) -> str:
 
 def ext_text(polyhedron: Polyhedron) -> str:
     """The generators of a non-empty polyhedron."""
-    one_sided = [*((1, *point) for point in polyhedron.points), *((0, *ray) for ray in polyhedron.rays)]
+    one_sided: list[Sequence[Rational]] = [(1, *point) for point in polyhedron.points]
+    one_sided += [(0, *ray) for ray in polyhedron.rays]
     return _text("V", [(0, *line) for line in polyhedron.lines], one_sided)
 
 

@@ -47,9 +47,8 @@ class ConvexSet:
 
     def cut(self, walls: Iterable[Wall]) -> "ConvexSet":
         polyhedron = ppl.NNC_Polyhedron(self._polyhedron)
-        for (constant, *factors), strict in walls:
-            form = ppl.Linear_Expression(factors, constant)
-            polyhedron.add_constraint(form > 0 if strict else form >= 0)
+        for wall in walls:
+            polyhedron.add_constraint(_constraint(wall))
         return ConvexSet(polyhedron)
 
     @cached_property
@@ -105,6 +104,18 @@ class ConvexSet:
         form = ppl.Linear_Expression(list(unit(axis + 1, axis)), 0)
         low, high = self._polyhedron.minimize(form), self._polyhedron.maximize(form)
         return _bound(low, "inf", "minimum"), _bound(high, "sup", "maximum")
+
+
+def reaching(sets: Sequence[ConvexSet], wall: Wall) -> int:
+    """A bit mask of the sets that have a point on the inner side of a wall."""
+    constraint, disjoint = _constraint(wall), ppl.Poly_Con_Relation.is_disjoint()
+    relations = (each._polyhedron.relation_with(constraint) for each in sets)
+    return sum(1 << place for place, relation in enumerate(relations) if not relation.implies(disjoint))
+
+
+def _constraint(wall: Wall) -> Any:
+    form = ppl.Linear_Expression(list(wall.row[1:]), wall.row[0])
+    return form > 0 if wall.strict else form >= 0
 
 
 def _bound(answer: Any, kind: str, attained: str) -> Bound | None:

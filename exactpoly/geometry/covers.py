@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from exactpoly.geometry.convex_sets import ConvexSet, Wall
+from exactpoly.geometry.convex_sets import ConvexSet, Wall, reaching
 
 
 def without(parts: Iterable[ConvexSet], holes: Iterable[ConvexSet]) -> list[ConvexSet]:
@@ -22,45 +22,49 @@ class Coverer:
         self._space = space
         self._forbidden = list(forbidden)
         self._heartbeat = heartbeat
+        # A set that has just blocked is likely to block again, so it is tried first.
+        self._order = list(range(len(self._forbidden)))
+        self._reaching: dict[Wall, int] = {}
 
     def cover(self, wanted: Iterable[ConvexSet]) -> list[list[Wall]]:
-        """Pieces that hold every point of `wanted` that is not forbidden."""
-        waiting, found = list(wanted), []
+        """Pieces that hold every point of `wanted` that is not forbidden. No two have a convex union."""
+        waiting, found = list(wanted)[::-1], list[ConvexSet]()
         while waiting:
             part = waiting.pop(max(reversed(range(len(waiting))), key=lambda i: waiting[i].dimension))
-            if blocker := self._blocker(part):
+            if any(piece.includes(part) for piece in found):
+                continue
+            if blocker := self._blocker(part, part.walls):
                 waiting += part.minus(blocker)
             else:
-                found.append(self._widened(part))
-                waiting = without(waiting, [self._space.cut(found[-1])])
-        return self._irredundant(found)
+                found.append(self._space.cut(self._widened(part)))
+        return self._irredundant(self._merged(found))
 
-    def merge(self, parts: Iterable[ConvexSet]) -> list[list[Wall]]:
-        """Pieces that hold all of `parts`, which are not forbidden. No two of them have a convex union."""
-        widened: list[ConvexSet] = []
-        for part in sorted(parts, key=lambda part: -part.dimension):
-            if not any(other.includes(part) for other in widened):
-                widened.append(self._space.cut(self._widened(part)))
+    def _merged(self, parts: list[ConvexSet]) -> list[list[Wall]]:
         found = []
-        while widened:
-            part, others, widened = widened[0], widened[1:], []
+        while parts:
+            part, others, parts = parts[0], parts[1:], []
             for other in others:
                 if part.includes(other):
                     continue
-                if self._blocker(hull := part.hull(other)):
-                    widened.append(other)
+                if self._blocker(hull := part.hull(other), ()):
+                    parts.append(other)
                 else:
                     part = hull
             found.append(self._widened(part))
-        return self._irredundant(found)
+        return found
 
-    def _blocker(self, part: ConvexSet) -> ConvexSet | None:
+    def _blocker(self, part: ConvexSet, walls: Iterable[Wall]) -> ConvexSet | None:
+        """A forbidden set that meets a part. The same few `walls` of parts recur, and rule most sets out."""
         self._heartbeat()
-        for place, other in enumerate(self._forbidden):
-            if part.meets(other):
-                # The same few sets block again and again.
-                self._forbidden.insert(0, self._forbidden.pop(place))
-                return other
+        candidates = -1
+        for wall in walls:
+            if wall not in self._reaching:
+                self._reaching[wall] = reaching(self._forbidden, wall)
+            candidates &= self._reaching[wall]
+        for place, number in enumerate(self._order):
+            if candidates >> number & 1 and part.meets(self._forbidden[number]):
+                self._order.insert(0, self._order.pop(place))
+                return self._forbidden[number]
         return None
 
     def _widened(self, part: ConvexSet) -> list[Wall]:
@@ -69,11 +73,11 @@ class Coverer:
         for wall in reversed(walls.copy()):
             others = [other for other in walls if other != wall]
             gained = self._space.cut([*others, wall.negation])
-            if gained.is_empty or not self._blocker(gained):
+            if gained.is_empty or not self._blocker(gained, [*others, wall.negation]):
                 walls = others
         for place, wall in enumerate(walls):
             weakened = [*walls[:place], Wall(wall.row, False), *walls[place + 1 :]]
-            if wall.strict and not self._blocker(self._space.cut(weakened)):
+            if wall.strict and not self._blocker(self._space.cut(weakened), weakened):
                 walls[place] = weakened[place]
         return walls
 

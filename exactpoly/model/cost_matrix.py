@@ -113,7 +113,7 @@ def _table(lines: list[_Line], delimiter: str, labels: Sequence[str] | None) -> 
 
 def _header_and_body(lines: list[_Line], labels: Sequence[str] | None) -> tuple[_Line, list[_Line]]:
     """Titles above the table, notes set apart below it and empty columns are left out."""
-    numeric = [line for line in lines if len(line.cells) > 1 and looks_like_number(line.cells[-1])]
+    numeric = [line for line in lines if any(map(looks_like_number, line.cells[1:]))]
     if not numeric:
         raise InputError(
             "there is no table; expected a row of labels, then each report's name and its losses"
@@ -130,9 +130,7 @@ def _header_and_body(lines: list[_Line], labels: Sequence[str] | None) -> tuple[
         return line._replace(cells=cells)
 
     lines, width = list(map(narrowed, lines)), sum(column < width for column in used)
-    start = next(
-        (place for place, line in enumerate(lines) if len(line.cells) >= width and all(line.cells[1:])), 0
-    )
+    start = _header_place(lines, width)
     # R leaves out the cell above the reports' names.
     before = lines[start - 1].cells if start else []
     if len(before) == width - 1 > 1 and all(before) and _could_be_losses(lines[start]):
@@ -145,12 +143,20 @@ def _header_and_body(lines: list[_Line], labels: Sequence[str] | None) -> tuple[
     return header, body
 
 
+def _header_place(lines: Sequence[_Line], width: int) -> int:
+    """The first full row; but if that could be losses, an incomplete row of labels just above it."""
+    full = (place for place, line in enumerate(lines) if len(line.cells) >= width and all(line.cells[1:]))
+    place = next(full, 0)
+    above = lines[place - 1].cells if place else []
+    return place - 1 if len(above) == width and _could_be_losses(lines[place]) else place
+
+
 def _could_be_losses(line: _Line) -> bool:
     return bool(line.cells[0]) and all(map(looks_like_number, line.cells[1:]))
 
 
 def _is_comment(line: _Line) -> bool:
-    return line.cells[0].startswith("#") and not any(map(looks_like_number, line.cells[1:]))
+    return line.cells[0].startswith(("#", "```")) and not any(map(looks_like_number, line.cells[1:]))
 
 
 def _are_notes(lines: Sequence[_Line]) -> bool:
@@ -159,11 +165,23 @@ def _are_notes(lines: Sequence[_Line]) -> bool:
 
 def _require_header(header: _Line, body: Sequence[_Line], labels: Sequence[str] | None) -> None:
     corner, *names = header.cells
+    for column, name in enumerate(header.cells[1:], start=1):
+        cells = [line.cells[column] for line in body if column < len(line.cells)]
+        if len(cells) > 1 and all(cells) and not any(map(looks_like_number, cells)):
+            raise InputError(
+                f"the column '{shorten(name)}' has no numbers; the reports' names go in the first column, "
+                "and every other column holds losses"
+            )
+    if set(names) != set(labels or ()) and (looks_like_number(corner) or _lacks_names(header, body)):
+        raise InputError(
+            f"line {header.number}: the table seems to lack its row of labels or its column of reports; "
+            "start it with an empty cell and the labels, and start each later row with the report's name"
+        )
     if not all(names):
         raise InputError(f"line {header.number}: column {names.index('') + 2} has no label")
     if _could_be_losses(header) and set(names) != set(labels or ()):
         are_reports = set(names) <= {line.cells[0] for line in body} and len(set(names)) == len(names)
-        if looks_like_number(corner) or not (are_reports or re.search(_CORNER_WORDS, corner, re.IGNORECASE)):
+        if not (are_reports or re.search(_CORNER_WORDS, corner, re.IGNORECASE)):
             raise InputError(
                 f"line {header.number}: '{shorten(', '.join(header.cells))}' could be the labels or a row of "
                 "losses; the first row must name every label, after an empty cell, and the first column the reports"
@@ -172,10 +190,23 @@ def _require_header(header: _Line, body: Sequence[_Line], labels: Sequence[str] 
         raise InputError(f"line {header.number}: no reports follow the labels")
 
 
+def _lacks_names(header: _Line, body: Sequence[_Line]) -> bool:
+    """Whether the first column could as well be one more label's losses."""
+    corner, *names = header.cells
+    firsts = [line.cells[0] for line in body]
+    if (
+        not corner
+        or re.search(_CORNER_WORDS, corner, re.IGNORECASE)
+        or not all(map(looks_like_number, firsts))
+    ):
+        return False
+    return bool(firsts) and not set(names) <= set(firsts)
+
+
 def _require_full(line: _Line, labels: Sequence[str], delimiter: str) -> None:
     report, *cells = line.cells
     if not report:
-        raise InputError("the first cell must name the report")
+        raise InputError("the first cell is empty; each row below the labels starts with a report's name")
     if len(cells) > len(labels):
         hint = "; with decimal commas, put the numbers in quotes or separate them by semicolons"
         raise InputError(

@@ -12,7 +12,7 @@ _CURRENCY = r"[$€£¥₹]"
 _GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
 # Such as 1,500 or 2.125: one mark, with three digits after it.
 _TWO_READINGS = r"[1-9]\d{0,2}[.,]\d{3}"
-_DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|\d{1,2}[-/. ]+[^\W\d_]{3,9}\.?|[^\W\d_]{3,9}[-/. ]+\d{1,2}"
+_DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|\d{1,2}(?:[-/]|\. ?)[^\W\d_]{3,4}\.?|[^\W\d_]{3,4}[-/]\d{1,2}"
 
 
 def looks_like_number(cell: str) -> bool:

@@ -22,6 +22,8 @@ from exactpoly.piecewise.bounding import Bounder, Goal, NoGap
 from exactpoly.piecewise.branch import Branch
 from exactpoly.piecewise.expression import ALWAYS, Condition
 
+_GENEROUS_RATIO = Fraction(10**9)
+
 
 def simplex_polyhedron(size: int) -> Polyhedron:
     return Polyhedron.from_generators(size, [unit(size, label) for label in range(size)])
@@ -32,7 +34,7 @@ def exact_walls(cell: Cell, cells: Sequence[Cell]) -> list[Wall]:
     polytope = Polyhedron.from_generators(len(cell.p), cell.corners, using="ppl")
     walls = closed_walls(polytope)
     for larger in cell.inside:
-        inner = (1, *cells[larger].p)
+        inner = (Fraction(1), *cells[larger].p)
         tight = [row for row in polytope.inequalities if not dot(row, inner)]
         walls.append(Wall.of(list(map(sum, zip(*tight, strict=True))), strict=True))
     return walls
@@ -69,7 +71,7 @@ def calibrated_set(corners: Corners, cells: Sequence[Cell], trimmed_target: Disc
         if not (part := part.cut(wall for report in sorted(wrong) for wall in level_sets[report])).is_empty:
             good.append(part)
     run.announce("merging the distributions on which the link is calibrated")
-    return distribution_condition(problem, Coverer(simplex, bad, run.heartbeat).merge(good))
+    return distribution_condition(problem, Coverer(simplex, bad, run.heartbeat).cover(good))
 
 
 def _wrong_reports(corners: Corners, cells: Sequence[Cell]) -> list[set[str]]:
@@ -103,6 +105,8 @@ def _touching_point(corners: Corners, cell: Cell, regions: Sequence[Facts]) -> V
     surrogate, weights = corners.problem.surrogate, primitive(cell.p)
     goal = Goal(0, weights, corners.analysis.embedded.bayes_risk(weights), Fraction(1))
     bounder = Bounder(corners.run.heartbeat)
+    # Any positive gap will do, so no case is split just to find the least one.
+    bounder.ratio = _GENEROUS_RATIO
     try:
         for facts in regions:
             bounder.prove(Branch.root([*surrogate.domain, *facts]), surrogate.losses, [goal])

@@ -195,8 +195,8 @@ def cells(problem: Problem, *, limit: int = CELL_LIMIT, run: Run | None = None) 
     """
     corners = Corners(problem, "the cell complex", run)
     listed = list_cells(corners, limit)
-    trimmed = problem.target and trim(problem.target, run=corners.run)
-    level_sets = list_level_sets(corners, trimmed and trimmed.loss)
+    trimmed = trim(problem.target, run=corners.run) if problem.target else None
+    level_sets = list_level_sets(corners, trimmed.loss if trimmed else None)
     calibrated_on = calibrated_set(corners, listed, trimmed.loss) if trimmed and problem.link else None
     return CellComplex(
         problem, tuple(listed), tuple(level_sets), corners.analysis.embedded, trimmed, calibrated_on

@@ -8,11 +8,11 @@ from operator import and_
 from exactpoly.analysis.encoding import Json, numbers
 from exactpoly.analysis.optimal_sets import Corners, mask_of, members
 from exactpoly.analysis.readable import polyhedron_json
-from exactpoly.analysis.sublevel import generators
 from exactpoly.errors import Undecided
+from exactpoly.geometry.carving import generators
 from exactpoly.geometry.convex_sets import closed_walls
 from exactpoly.geometry.polyhedron import Polyhedron
-from exactpoly.geometry.vectors import IntVector, Vector, dot
+from exactpoly.geometry.vectors import IntVector, Vector, dot, fractions
 
 CELL_LIMIT = 10_000
 
@@ -62,19 +62,13 @@ def list_cells(corners: Corners, limit: int) -> list[Cell]:
     search = _Search(corners, limit)
     order = sorted(search.polyhedra, key=lambda mask: (mask.bit_count(), list(members(mask))))
     number_of = {mask: number for number, mask in enumerate(order)}
-    target = corners.problem.target
     return [
         Cell(
             number_of[mask],
             search.polyhedra[mask],
             tuple(corners.distributions[number] for number in members(mask)),
             tuple(sorted(number_of[larger] for larger in search.inside[mask])),
-            target
-            and tuple(
-                report
-                for position, report in enumerate(target.reports)
-                if not any(corners.target_regrets[number][position] for number in members(mask))
-            ),
+            corners.common_reports(mask),
         )
         for mask in order
     ]
@@ -121,7 +115,10 @@ class _Search:
             if face not in self._by_face:
                 cuts = frozenset(r for r in self._rows[number] if any(dot(r, g) < 0 for g in spanning))
                 if cuts not in by_cuts:
-                    rows, size = [*polyhedron.inequalities, *cuts], polyhedron.ambient_dimension
+                    rows, size = (
+                        [*polyhedron.inequalities, *map(fractions, cuts)],
+                        polyhedron.ambient_dimension,
+                    )
                     by_cuts[cuts] = self._add(Polyhedron.from_constraints(size, rows, polyhedron.equalities))
                 self._by_face[face] = by_cuts[cuts]
             below.add(self._by_face[face])

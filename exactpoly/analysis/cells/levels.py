@@ -52,7 +52,7 @@ class LevelSet:
 
 
 def list_level_sets(corners: Corners, trimmed_target: DiscreteLoss | None) -> list[LevelSet]:
-    embedded, target = corners.analysis.embedded, corners.problem.target
+    embedded = corners.analysis.embedded
     (denominator, rows), listed = embedded.integral, corners.risk.corners
     heights = [int(corner.risk * denominator) for corner in listed]
     masks = [mask_of(n for n, q in enumerate(listed) if dot(q.weights, row) == heights[n]) for row in rows]
@@ -66,11 +66,7 @@ def list_level_sets(corners: Corners, trimmed_target: DiscreteLoss | None) -> li
     found: list[LevelSet] = []
     for name, mask, near in zip(embedded.reports, masks, neighbours, strict=True):
         corners.run.announce("comparing the level sets with the target's", len(found), len(masks))
-        reports = target and tuple(
-            report
-            for position, report in enumerate(target.reports)
-            if not any(corners.target_regrets[number][position] for number in members(mask))
-        )
+        reports = corners.common_reports(mask)
         straddles = (
             _overlapping(corners, name, near, trimmed_target) if trimmed_target and not reports else ()
         )

@@ -18,11 +18,11 @@ from exactpoly.analysis.regions import rule_regions
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.separation import Separation, norm_name, positive_epsilon, separation
 from exactpoly.analysis.wording import name_text, point_text
-from exactpoly.errors import InputError
+from exactpoly.errors import InputError, shorten
 from exactpoly.geometry.vectors import Vector
 from exactpoly.model.problem import Problem
 from exactpoly.piecewise.expression import Condition, variable
-from exactpoly.piecewise.functions import all_of, maximum
+from exactpoly.piecewise.functions import all_of, any_of
 from exactpoly.piecewise.numbers import rational
 from exactpoly.piecewise.search import find_point
 
@@ -115,9 +115,12 @@ class Envelope:
         """The condition on u and ε under which a report is in the envelope. It holds for every ε > 0."""
         target, names = self.problem.require_target("an envelope"), self.problem.surrogate.variables
         hazards = self._hazards.get(target.reports[target.position(report)])
-        rows = (self._thickening.rows[corner] for corner in hazards or ())
-        distances = (maximum(0 if not each else (affine_expression(r, names) for r in each)) for each in rows)
-        return all_of(hazards is not None, (distance >= variable(self.symbol) for distance in distances))
+        epsilon = variable(self.symbol)
+        apart = (
+            any_of(affine_expression(row, names) >= epsilon for row in self._thickening.rows[corner])
+            for corner in hazards or ()
+        )
+        return all_of(hazards is not None, apart)
 
     def to_sympy(self) -> dict[str, Any]:
         """Each report's `condition`, as a sympy formula."""
@@ -157,7 +160,10 @@ class Envelope:
         return "\n".join(
             [
                 f"For every {self.symbol} > 0, Construction {self.construction} allows",
-                *(f"  {name_text(report)} where {self.condition(report)}" for report in self.reports),
+                *(
+                    f"  {name_text(report)} where {shorten(repr(self.condition(report)), 200)}"
+                    for report in self.reports
+                ),
             ]
         )
 

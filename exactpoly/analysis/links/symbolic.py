@@ -88,8 +88,11 @@ def list_regions(
         for corner in thickening.hazards
     }
     parts = _partition(thickening, space, near, hazards, limit)
-    names, given = (*surrogate.variables, epsilon_symbol(surrogate)), [(*row, 0) for row in domain.equalities]
-    regions, order = [], list(hazards)
+    names, given = (
+        (*surrogate.variables, epsilon_symbol(surrogate)),
+        [(*row, Fraction(0)) for row in domain.equalities],
+    )
+    regions, order = list[EnvelopeRegion](), list(hazards)
     for reports in sorted(parts, key=lambda reports: (len(reports), list(map(order.index, reports)))):
         run.announce("simplifying the envelope's regions", len(regions))
         # A point has another envelope if it loses one of these reports, or else has more of them.
