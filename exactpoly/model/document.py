@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
@@ -14,6 +15,8 @@ Document = dict[str, Any]
 
 # Matched against the faulty line, with each quoted string reduced to the letter q.
 _HINTS = [
+    (r"[^\S \t\r]|\u200b", "the line has an unusual space, such as a non-breaking one; type it again"),
+    (r"^```", "remove the Markdown fence"),
     (r"[“”‘’]", 'use straight quotes, "like these"'),
     (r"^\s*\[(link|claim)\]", "each one starts with double brackets, as in [[link]]"),
     (r"=.*\d\s*/\s*\d", 'put a fraction in quotes, as in "1/2"'),
@@ -29,7 +32,8 @@ _HINTS = [
 def parse_document(text: str) -> Document:
     """The TOML in `text`, with decimals kept exactly as typed."""
     try:
-        return tomllib.loads(text, parse_float=Decimal)
+        # An accent may be stored apart from its letter in one place and joined to it in another.
+        return tomllib.loads(unicodedata.normalize("NFC", text), parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"is not valid TOML: {error}{_advice(text, str(error))}") from None
     except RecursionError:

@@ -89,6 +89,8 @@ def test_other_spellings_mean_the_same(old, new):
         ("[0, 1]", "[0, " + "9" * 2000 + "]", "limit of 1,000 digits"),
         ("[0, 1]", "[" * 2000, "limit"),
         ("[[link]]", "[link]", "double brackets"),
+        ("when = ", "when =\u00a0", "non-breaking"),
+        ("labels =", "```toml\nlabels =", "Markdown fence"),
         ("when", "if", "unknown key 'if'"),
         ('["u1"]', '["u1"]\ndomain = "u1 > 0"', "not a closed set"),
         ('["u1"]', '["u1"]\ndomain = "abs(u1) >= 1"', "not a convex set"),
@@ -103,6 +105,11 @@ def test_other_spellings_mean_the_same(old, new):
 def test_mistakes_are_named(old, new, message):
     with pytest.raises(ep.InputError, match=f"^problem.toml: .*{message}"):
         from_toml(HINGE.replace(old, new))
+
+
+def test_accents_match_however_they_are_stored():
+    text = HINGE.replace('report = "2"', 'report = "e\u0301"').replace('"2" = [1, 0]', '"\u00e9" = [1, 0]')
+    assert from_toml(text).report([-1]) == "\u00e9"
 
 
 def test_a_file_that_is_not_utf8_is_named_as_such(tmp_path):
