@@ -106,10 +106,10 @@ def solved(equations: Sequence[Num], unknowns: Sequence[str]) -> tuple[dict[str,
     matrix = DomainMatrix([list(map(field.element, row)) for row in rows], (size, size + 1), field.domain)
     solution = [field.term(row[-1]) for row in matrix.rref()[0].to_list()]
     determinant = matrix[:, :size].det()
-    factors = (
+    divisors = (
         factor for part in (determinant.numer, determinant.denom) for factor, _ in part.factor_list()[1]
     )
-    regular = terms.both(~field.polynomial(factor).equals(0) for factor in factors)
+    regular = terms.both(~field.polynomial(factor).equals(0) for factor in divisors)
     return dict(zip(unknowns, solution, strict=True)), regular & defined(solution)
 
 

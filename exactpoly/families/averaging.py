@@ -16,7 +16,7 @@ def _inner(atom: Node) -> list[tuple[tuple[str, ...], Node, Num]]:
         return [((), test, yes), ((), ~test, no)]
     parts = atom.args[1:] if atom.op == "top" else atom.args
     # The counter of a span stays a free variable.
-    return [(part.args[0] if part.op == "each" else (), *part.args[1:3]) for part in parts]
+    return [(part.args[0] if part.op == "each" else (), part.args[1], part.args[2]) for part in parts]
 
 
 def _is_affine(atom: Node) -> bool:

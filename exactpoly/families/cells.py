@@ -62,8 +62,8 @@ class Cell:
         elif formula.op == "or":
             parts = sorted(formula.args, key=lambda part: not part.names.isdisjoint(self.unknowns))
             self.keep(next(filter(self._at.confirms, parts)))
-        elif (parts := self._entrywise(formula)) is not None:
-            self.keep(parts)
+        elif (bounds := self._entrywise(formula)) is not None:
+            self.keep(bounds)
         elif (row := self.piece(formula.args[0])).names.isdisjoint(self.unknowns):
             self.conditions.append(row < 0 if formula.op == "lt" else row <= 0)
         else:

@@ -103,8 +103,9 @@ class Constant(Claim):
             )
 
     def objection(self, result: Calibration, values: Values, run: Run) -> str | None:
-        if not result.calibrated:
-            return None if self.or_miscalibrated else super().objection(result, values, run)
+        if result.regret_constant is None:
+            reason = super().objection(result, values, run) or "there is no regret constant"
+            return None if self.or_miscalibrated else reason
         return self.bound.objection("the least regret constant", result.regret_constant, values)
 
 
@@ -173,6 +174,23 @@ class Embeds(Claim):
         if scale is None:
             return "the surrogate embeds no multiple of the target"
         return self.scale.objection("the scale", scale, values)
+
+
+class LinkExists(Claim):
+    """For a problem without a link."""
+
+    rests_on_cases = False
+
+    def __str__(self) -> str:
+        return "a calibrated link exists"
+
+    def argue(self, reduction: Reduction, ledger: Ledger) -> None:
+        if not isinstance(reduction, BlockReduction):
+            raise Outside("a problem without a link")
+        ledger.outline.append("The two losses have the same level sets, so some link is calibrated.")
+
+    def objection(self, result: Calibration, values: Values, run: Run) -> str | None:
+        return None if result.calibrated else "no link is calibrated"
 
 
 class Miscalibrated(Claim):

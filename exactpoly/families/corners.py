@@ -77,9 +77,9 @@ def read_target(family: Family, ledger: Ledger) -> Target:
 
 def shapes(family: Family, target: Target, ledger: Ledger) -> list[Shape]:
     title = "a constant report costs at most the mean of a hit and a miss"
-    if target.flat is not None and family.width == ONE:
-        if ledger.shows(family.universe, title, target.flat * 2 <= target.hit + target.miss):
-            return _on_two_labels(family, target, target.flat)
+    flat = target.flat if family.width == ONE else None
+    if flat is not None and ledger.shows(family.universe, title, flat * 2 <= target.hit + target.miss):
+        return _on_two_labels(family, target, flat)
     if family.has_signs:
         raise Outside(f"target: corners on more than two sign vectors; to rule them out, {title}")
     return _in_the_chamber(family, target)

@@ -62,9 +62,9 @@ def derive(
     Examples
     --------
     >>> from exactpoly.catalogue import open_problem
-    >>> scale = derive(open_problem("one-vs-all"), ["3 <= n <= 4"])["embeds_scale"]
-    >>> scale.text, scale.status
-    ('4', 'proved')
+    >>> constant = derive(open_problem("hinge"), ["-1 < threshold < 1"])["regret_constant"]
+    >>> constant.text, constant.status
+    ('1/(1 - abs(threshold))', 'proved')
     """
     scope = Range.read(file, ranges, settings)
     if not scope.variables:
@@ -121,7 +121,7 @@ class _Deriver:
         if name in ("regret_constant", "separation"):
             if self._is_never_calibrated:
                 return Formula.of(None if name == "regret_constant" else sympy.Integer(0), "proved", where)
-            return reduction and self._ratio(name, reduction)
+            return None if reduction is None else self._ratio(name, reduction)
         if not isinstance(reduction, BlockReduction):
             return None
         return (

@@ -64,7 +64,7 @@ def establish_extension(ledger: Ledger) -> None:
 
 def _shape(family: Family, target: Target, p: dict[str, Fraction]) -> Shape:
     levels = [Fraction(0), *p.values()]
-    held = terms.minimum(*(family.width * t + sum(max(x - t, 0) for x in levels) for t in levels))
+    held = terms.minimum(*(family.width * t + sum(x - t for x in levels if x > t) for t in levels))
     risk = target.miss - held * (target.miss - target.hit)
     title = "weights " + ", ".join(f"{x} on y{place}" for place, x in enumerate(p.values(), start=1))
     weights = {mark: number(x) for mark, x in p.items()}

@@ -108,7 +108,13 @@ class _Reading:
             with _under(f"link rule {number}"):
                 rules.append(self._rule(entry, constants))
         requirements = self._reader.requirements
-        others = [choice_loss, *constants.values(), domain, *requirements, *(rule.when for rule in rules)]
+        others: list[Num | Node] = [
+            choice_loss,
+            *constants.values(),
+            domain,
+            *requirements,
+            *(rule.when for rule in rules),
+        ]
         others += [rule.computed for rule in rules if rule.computed]
         others += [node for node in nodes(loss) if node.op in ("max", "top") and VECTOR not in node.names]
         if any(map(has_span, others)):
@@ -221,9 +227,9 @@ class _Reading:
     def _rule(self, entry: Document, constants: dict[str, Num]) -> Rule:
         scope = self._loop(entry)
         when = self._condition(entry.get("when", True), scope)
-        if "value" in entry and not scope and self._choices == Choices(None):
-            if not isinstance(tree_of(entry["value"]), ast.Constant):
-                return Rule(when, None, self._signs_of(self._reader.listing(self._read(entry["value"], {}))))
+        is_computed = "value" in entry and not isinstance(tree_of(entry["value"]), ast.Constant)
+        if is_computed and not scope and self._choices == Choices(None):
+            return Rule(when, None, self._signs_of(self._reader.listing(self._read(entry["value"], {}))))
         name = self._constant(entry, scope)
         if name is not None and name not in constants:
             raise Outside(f"the report '{name}', which the target lacks")

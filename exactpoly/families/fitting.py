@@ -94,7 +94,8 @@ def _piecewise(symbols: Sequence[Any], data: Sequence[Datum]) -> Iterator[Any]:
                 gaps = [sign * (value - _height(plane, point)) for point, value in points]
                 if min(gaps) == 0 and gaps.count(Fraction(0)) > len(symbols) + 1:
                     touches[plane] = {place for place, gap in enumerate(gaps) if not gap}
-            left, chosen = set(range(len(points))), []
+            left = set(range(len(points)))
+            chosen: list[tuple[Fraction, ...]] = []
             while left and touches and len(chosen) < _MOST_PIECES:
                 chosen.append(max(touches, key=lambda plane: len(touches[plane] & left)))
                 left -= touches[chosen[-1]]

@@ -72,7 +72,7 @@ class FixedReduction:
     def _piece(self, sample: Values) -> list[Corner]:
         vectors = self._vectors(sample)
         found = list(self._vertices([vector.losses for vector in vectors], sample))
-        valid = both(part.valid for part in (*vectors, *found))
+        valid = both([*(vector.valid for vector in vectors), *(corner.valid for corner in found)])
         for _ in range(_MOST_PIECES):
             corners = [Corner(corner.weights, corner.risk, valid) for corner in found]
             try:

@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 from sympy.printing.str import StrPrinter
 
-from exactpoly.families.terms import TRUE, Monomial, Node, Num
+from exactpoly.families.terms import TRUE, Monomial, Node, Num, each
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,16 @@ def set_text(values: Any, name: str) -> str:
     return f"{left}{name}{right}" if left or right else "True"
 
 
+def _with_minimum(monomial: Monomial, factor: Fraction) -> tuple[Monomial, Fraction]:
+    """min(a, b), which a term holds as −max(−a, −b)."""
+    for place, atom in enumerate(monomial):
+        bodies = [part.args[2] for part in atom.args] if atom.op == "max" else []
+        if bodies and all(any(x < 0 for x in body.terms.values()) for body in bodies) and factor < 0:
+            least = Node("min", *(each((), part.args[1], -part.args[2]) for part in atom.args))
+            return (*monomial[:place], least, *monomial[place + 1 :]), -factor
+    return monomial, factor
+
+
 class _Writer:
     def __init__(self, *, latex: bool) -> None:
         self._latex = latex
@@ -74,7 +84,7 @@ class _Writer:
         return f"{self._polynomial(left)} {relation} {self._polynomial(left - gap)}"
 
     def _polynomial(self, value: Num) -> str:
-        ordered = sorted(value.terms.items(), key=lambda item: item[1] < 0)
+        ordered = sorted((_with_minimum(*term) for term in value.terms.items()), key=lambda item: item[1] < 0)
         text = " ".join(f"{'-' if c < 0 else '+'} {self._monomial(m, abs(c))}" for m, c in ordered)
         return re.sub(r"^\+ |^(-) ", lambda match: match.group(1) or "", text) or "0"
 
@@ -96,9 +106,9 @@ class _Writer:
         if atom.op in ("real", "int"):
             name = atom.args[0]
             return self._pick(name.replace(".", "_"), sympy.latex(sympy.Symbol(name.replace(".", "_"))))
-        if atom.op == "max":
+        if atom.op in ("max", "min"):
             entries = ", ".join(self._entry(*part.args[1:]) for part in atom.args)
-            return self._pick(f"max({entries})", rf"\max({entries})")
+            return self._pick(f"{atom.op}({entries})", rf"\{atom.op}({entries})")
         if atom.op == "floor":
             inner = self.term(atom.args[0])
             return self._pick(f"floor({inner})", rf"\lfloor {inner} \rfloor")

@@ -9,6 +9,7 @@ from exactpoly.families.claims import (
     Claim,
     Constant,
     Embeds,
+    LinkExists,
     Miscalibrated,
     Relation,
     Separation,
@@ -29,6 +30,8 @@ def prove(
     time_limit: float | None = None,
 ) -> FamilyResult:
     """Prove or refute that the link is calibrated for every value in a range.
+
+    For a problem without a link, the claim is that a calibrated one exists.
 
     Parameters
     ----------
@@ -56,7 +59,9 @@ def prove(
     {'d': Fraction(3, 1)}
     """
     scope = Range.read(file, ranges, settings)
-    claim = Claim() if constant is None else Constant(_bound(scope, "constant", "<=", constant))
+    claim = Claim() if "link" in file.document else LinkExists()
+    if constant is not None:
+        claim = Constant(_bound(scope, "constant", "<=", constant))
     return settle(scope, claim, Solver(time_limit))
 
 
@@ -134,5 +139,7 @@ def prove_miscalibrated(
 def _bound(scope: Range, key: str, relation: Relation, given: object) -> Bound:
     if relation not in RELATIONS:
         raise InputError(f"{key}: the relation is one of {', '.join(RELATIONS)}, not '{relation}'")
+    if key != "scale" and "link" not in scope.file.document:
+        raise InputError(f"{scope.file.name}: a bound on the {key} needs a link; add [[link]] rules")
     text = " ".join(str(given).split())
     return Bound(relation, text, *scope.formula(text, key))

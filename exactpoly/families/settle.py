@@ -25,6 +25,7 @@ _MOST_SIZES = 16
 _LEVELS_COMPARED = 3
 _SUSPECTS = 3
 _SECONDS_TO_COMPARE = 5.0
+_SECONDS_TO_LOWER = 20.0
 _SECONDS_FOR_A_SMALL_SIZE = 8.0
 
 
@@ -36,6 +37,8 @@ def settle(scope: Range, claim: Claim, solver: Solver) -> FamilyResult:
             where = f" whenever {scope.text()}" if scope.texts else ""
             parts = (tuple(ledger.outline), tuple(cases), obligations, tuple(attempt.search.checked))
             return FamilyResult("proved", f"{claim}{where}", None, None, *parts)
+        # The search stops quietly at the time limit, which the reason should name.
+        solver.remaining()
     except Undecided as error:
         attempt.obstacles.append(str(error))
     checked = tuple(attempt.search.checked)
@@ -85,7 +88,9 @@ class _Attempt:
 
     def _lower(self, first: int, *, is_finite: bool = False) -> None:
         """Look for a refutation, or for a smaller one."""
-        if not (self.search.best and self._is_smallest()):
+        best = self.search.best
+        is_far = best and (self._range.reals or self._range.level(best.values) >= first + _LEVELS_COMPARED)
+        if not (is_far and self._is_smallest()):
             with suppress(OutOfTime):
                 if self._range.reals and not is_finite:
                     self._try_small_sizes(first)
@@ -195,8 +200,10 @@ class _Attempt:
             if self._solver.find([below.condition]) is None:
                 break
             self.search.best = None
+            ledger = None
             try:
-                ledger = self._by_blocks(below)
+                with suppress(OutOfTime), self._solver.within(_SECONDS_TO_LOWER):
+                    ledger = self._by_blocks(below)
             finally:
                 is_moved = self.search.best is not None
                 self.search.best = self.search.best or best

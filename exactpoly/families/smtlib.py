@@ -94,7 +94,7 @@ class Script:
     def _definition(self, atom: Node, side: int) -> Node:
         helper = self._helper(atom)
         if atom.op == "floor":
-            return (helper <= atom.args[0]) & (helper + 1 > atom.args[0])
+            return both([helper <= atom.args[0], helper + 1 > atom.args[0]])
         if atom.op == "ite":
             test, yes, no = atom.args
             return both([~test | ((helper - yes) * side >= 0), test | ((helper - no) * side >= 0)])

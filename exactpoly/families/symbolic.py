@@ -25,6 +25,7 @@ from exactpoly.families.listings import (
 )
 from exactpoly.families.rewriting import substitute
 from exactpoly.families.terms import FALSE, ONE, TRUE, VECTOR, ZERO, Node, Num, both, each, either
+from exactpoly.model import values
 from exactpoly.model.syntax import operands, source
 
 Scope = Mapping[str, Value]
@@ -180,22 +181,22 @@ class SymbolicReader:
             if left is right is self.names.get("u"):
                 raise Outside("a sum of vectors")
             return Listing(left.runs + right.runs)
-        if isinstance(operation, ast.Add | ast.Sub) and isinstance(left, Index) and isinstance(right, Num):
-            if right.value is not None and right.is_integer:
-                return Index(left.name, left.offset + (right if isinstance(operation, ast.Add) else -right))
+        if isinstance(operation, ast.Add | ast.Sub) and isinstance(left, Index) and _fixed(right) is not None:
+            step = self.number(right)
+            return Index(left.name, left.offset + (step if isinstance(operation, ast.Add) else -step))
         first, second = (self.number(value, decides=True) for value in (left, right))
         if isinstance(operation, ast.Add | ast.Sub):
             return first + second if isinstance(operation, ast.Add) else first - second
         if isinstance(operation, ast.Mult):
             return first * (self.constant(second) if VECTOR in first.names else second)
         if isinstance(operation, ast.Pow):
-            if second.value is None or not second.is_integer or abs(second.value) > _LARGEST_EXPONENT:
-                if first.value is None or second.value is None or not second.is_integer:
-                    raise Outside("a power whose exponent is not a small fixed integer")
-            assert second.value is not None
-            if second.value < 0:
+            if first.value and second.value is not None and second.is_integer:
+                return terms.number(values.number(values.arithmetic(operation, first.value, second.value)))
+            if (exponent := _fixed(second)) is None or abs(exponent) > _LARGEST_EXPONENT:
+                raise Outside("a power whose exponent is not a small fixed integer")
+            if exponent < 0:
                 self.require(~first.equals(0), "no division by zero")
-            return self.constant(first) ** int(second.value)
+            return self.constant(first) ** exponent
         self.require(~self.constant(second).equals(0), "no division by zero")
         if isinstance(operation, ast.Div):
             return first / second
@@ -277,9 +278,13 @@ class SymbolicReader:
         entries = self.listing(container)
         if entries.is_vector and isinstance(index, Index) and index.offset == ZERO:
             return entries.at(index.name)
-        if entries.is_explicit and isinstance(index, Num) and index.is_integer and index.value is not None:
-            if -len(entries.runs) <= index.value < len(entries.runs):
-                return entries.runs[int(index.value)].value
+        position = _fixed(index)
+        if (
+            entries.is_explicit
+            and position is not None
+            and -len(entries.runs) <= position < len(entries.runs)
+        ):
+            return entries.runs[position].value
         raise Outside("an entry picked by its position, which treats the labels differently")
 
     def _display(self, node: ast.Tuple | ast.List, scope: Scope) -> Value:
@@ -333,13 +338,20 @@ class SymbolicReader:
         return self._defined(node.func.id, arguments)
 
 
+def _fixed(value: Value) -> int | None:
+    """The integer that a value is, whatever the parameters."""
+    return (
+        int(value.value) if isinstance(value, Num) and value.value is not None and value.is_integer else None
+    )
+
+
 def _bound(target: ast.expr, value: Value) -> dict[str, Value]:
     if isinstance(target, ast.Name):
         return {target.id: value}
-    if isinstance(target, ast.Tuple | ast.List) and isinstance(value, Listing) and value.is_explicit:
-        if len(target.elts) == len(value.runs):
-            pairs = zip(target.elts, value.runs, strict=True)
-            return {name: item for part, run in pairs for name, item in _bound(part, run.value).items()}
+    runs = value.runs if isinstance(value, Listing) and value.is_explicit else None
+    if isinstance(target, ast.Tuple | ast.List) and runs is not None and len(target.elts) == len(runs):
+        pairs = zip(target.elts, runs, strict=True)
+        return {name: item for part, run in pairs for name, item in _bound(part, run.value).items()}
     raise Outside("loop variables that do not fit their items")
 
 

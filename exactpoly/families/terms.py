@@ -25,6 +25,7 @@ VECTOR = "u."
 
 class _Structural:
     key: str
+    names: frozenset[str]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Structural) and self.key == other.key
@@ -47,7 +48,7 @@ class Node(_Structural):
         names = {VECTOR} if op == "u" else set()
         for arg in args:
             names.update([arg] if isinstance(arg, str) else getattr(arg, "names", ()))
-        self.names: frozenset[str] = frozenset(names.difference(args[0] if op in ("each", "span") else ()))
+        self.names = frozenset(names.difference(args[0] if op in ("each", "span") else ()))
 
     def __and__(self, other: Node) -> Node:
         return both([self, other])
@@ -84,7 +85,7 @@ class Num(_Structural):
         return list(dict.fromkeys(atom for monomial in self.terms for atom in monomial))
 
     @cached_property
-    def names(self) -> frozenset[str]:
+    def names(self) -> frozenset[str]:  # type: ignore[override]
         return frozenset().union(*(atom.names for atom in self.atoms))
 
     @property
