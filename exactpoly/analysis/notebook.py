@@ -228,7 +228,7 @@ def _no_link(problem: Problem, no_link: NoLink) -> list[str]:
         return rf"\quad {_distribution(problem, p)} \text{{, where }} {_optimal(problem, p)}"
 
     return [
-        rf"u = {_point(no_link.u)} \text{{ is optimal under each of these, and no report is:}}",
+        rf"u = {_point(no_link.u)} \text{{ is optimal under each of these, and no report is optimal under all:}}",
         *shortened(no_link.distributions, line, DEFAULT_ROOM.rows, r"\quad \vdots"),
     ]
 

@@ -108,6 +108,11 @@ class Verification:
                 lines += [" " * 26 + line for line in reason]
         return "\n".join([*lines, f"{self.summary}."])
 
+    def _repr_latex_(self) -> str:
+        from exactpoly.appendix.notebook import show_verification
+
+        return show_verification(self)
+
 
 def verify(
     claims: FilePath, *, time_limit: float = DEFAULT_SECONDS, jobs: int = 1, progress: Progress | None = None

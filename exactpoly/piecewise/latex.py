@@ -48,9 +48,9 @@ def prose_latex(text: str) -> list[str]:
 def displayed(*lines: str) -> str:
     """Lines of mathematics, flush left, as a notebook takes them from `_repr_latex_`."""
     # A tall line swallows the space that is asked for after it, so an empty line follows it instead.
-    body = (
-        "".join(line + (r" \\ \\ " if r"\begin" in line else r" \\[4pt] ") for line in lines[:-1]) + lines[-1]
-    )
+    ended = (line + (r" \\ \\ " if r"\begin" in line else r" \\[4pt] ") for line in lines[:-1])
+    # MathJax 3 does not know \allowbreak, and a display has no use for it.
+    body = "".join([*ended, lines[-1]]).replace(r"\allowbreak", "")
     return rf"$\displaystyle {body}$" if len(lines) == 1 else rf"$\begin{{array}}{{l}} {body} \end{{array}}$"
 
 

@@ -84,6 +84,10 @@ def test_large_things_show_their_first_and_last_entries():
     assert len(problem._repr_latex_()) < 40_000
 
 
+def test_displays_avoid_a_command_that_mathjax_lacks():
+    assert ep.maximum(a, b)._repr_latex_() == r"$\displaystyle \max(u_{0}, u_{1})$"
+
+
 def test_verdicts_state_their_numbers():
     assert r"\le 2 \cdot R_L" in ep.certify(ep.load("bep", tau="1/4"))._repr_latex_()
     refuted = ep.certify(ep.load("hinge", threshold=1))._repr_latex_()
@@ -112,6 +116,7 @@ def test_every_display_compiles_and_names_stay_text(tmp_path):
             optimum(awkward, [1, 0, 0]),
         ),
         ep.separation(ep.load("bep-l1"), norm="2"),
+        ep.verify("bep-inf-ball"),
         ep.solve_parameter(family, "threshold"),
         *(ep.prove(family, [text]) for text in ("0 < threshold < 1", "threshold > 0")),
     ]

@@ -36,7 +36,7 @@ def no_link_panel(problem: Problem, no_link: NoLink, run: Run) -> Panel:
     marks = [(name, point) for name, p in named.items() if (point := plane.locate(p))]
     panel = level_set_panel(Slice(problem, plane, run), marks)
     lines = [
-        f"u = {point_text(no_link.u)} is optimal under each of these, and no report is:",
+        f"u = {point_text(no_link.u)} is optimal under each of these, and no report is optimal under all:",
         *(
             f"{name} = {distribution_text(problem, p)}, where {optimal_text(problem, p)}."
             for name, p in named.items()

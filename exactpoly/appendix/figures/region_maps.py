@@ -11,7 +11,6 @@ from exactpoly.appendix.figures.regions import Regions, Reports
 from exactpoly.appendix.figures.scene import (
     BLUE,
     GREY,
-    PALE,
     SALMON,
     SHADES,
     TINTS,
@@ -30,7 +29,7 @@ _EMBEDDED = Dot((0, 0))
 _BORDER = Line((), width=0.7)
 _THIN_REGION = Line((), BLUE, 2.4)
 _POINT_REGION = Dot((0, 0), WHITE, 3.6, BLUE)
-_OUTSIDE = Area((), PALE, WHITE)
+_OUTSIDE = Area((), None, GREY)
 _EMPTY = Area((), SALMON, VERMILION)
 _NOTE_CHARACTERS = 200
 
