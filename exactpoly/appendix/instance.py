@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from exactpoly.analysis.calibration import Calibration, certify
 from exactpoly.analysis.cells import cells
 from exactpoly.analysis.certificate import Certificate
+from exactpoly.analysis.design import design
 from exactpoly.analysis.embedded import whole_trim
 from exactpoly.analysis.embedding import certify_embedding
 from exactpoly.analysis.links import Envelope, best_link, envelope
@@ -117,7 +118,10 @@ class Instance:
         return self._certified(self.problem.link is not None)
 
     def _certify(self, with_link: bool) -> Calibration:
-        return certify(self.problem if with_link else self.problem.with_link(None), run=self.run)
+        # Even where symmetry saves no time, it shortens the written proof.
+        return certify(
+            self.problem if with_link else self.problem.with_link(None), symmetry=True, run=self.run
+        )
 
     def measure(self, key: str) -> Measured:
         """The value of a flag or of a number."""
@@ -158,8 +162,6 @@ class Instance:
                 constant = best_link(self.problem, run=self.run).constant
                 return Measured(constant, None, "no link is calibrated, so no regret constant exists")
             case "dimension":
-                from exactpoly.analysis.design import design
-
                 return Measured(design(self.problem.require_target("a design"), run=self.run).dimension)
         raise AssertionError(f"{key} is neither a flag nor a number")
 
@@ -168,7 +170,11 @@ class Instance:
             return Measured(None, None, "the problem has no link, so no regret constant exists")
         result = self.calibration
         cause = "the ratio of the regrets is unbounded" if result.calibrated else "the link is not calibrated"
-        return Measured(result.regret_constant, result.certificate, f"{cause}, so no regret constant exists")
+        return Measured(
+            result.regret_constant,
+            result.certificate,
+            ": ".join(filter(None, [f"{cause}, so no regret constant exists", _counterexample(result)])),
+        )
 
     def _in_envelope(self) -> Measured:
         if (epsilon := self.envelope.epsilon) == 0:

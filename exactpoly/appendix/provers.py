@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, cast
 
 from exactpoly.appendix.claims import Claim
 from exactpoly.appendix.keys import Assertion
@@ -36,31 +35,41 @@ def provers(claim: Claim, assertion: Assertion, *, holds: bool) -> list[Prover]:
     The converse is never assumed: where a prover refutes its own statement, the assertion is judged afresh.
     """
     key, value, has_link = assertion.key, assertion.value, "link" in claim.file.document
-    if key == "embeds_scale" and value is not None and holds and assertion.relation in ("<=", ">=", "=="):
-        return [partial(prove_embedding, scale=str(value), relation=cast(Any, assertion.relation))]
+    embeds: Prover = prove_embedding
+    if key == "embeds_scale" and value is not None and holds and assertion.relation != "!=":
+        return [partial(embeds, scale=str(value), relation=assertion.relation)]
     if key in ("calibrated", "link_exists", "fisher_consistent"):
         if value == holds:
-            return [prove] if has_link else [partial(prove_embedding, scale="0", relation=">=")]
+            # A surrogate that embeds a multiple of the target has a calibrated link, if not the given one.
+            any_link = [partial(embeds, scale="0", relation=">=")]
+            return [prove] * has_link + (any_link if key == "link_exists" or not has_link else [])
         return [prove_miscalibrated] if has_link and key == "calibrated" else []
     norm = key.partition(".")[2] or claim.norm
     if not has_link or (norm == "2" and key != "regret_constant"):
         return []
     if key == "in_envelope" and claim.epsilon is not None and claim.construction == 2:
-        return _of_bound(partial(prove_separation, norm=norm), ">=", claim.epsilon, holds=value == holds)
+        return _of_bound(partial(prove_separation, norm=norm), "<", ">=", claim.epsilon, holds=value == holds)
     if key == "regret_constant" and value is None:
         return [prove_miscalibrated] if holds else [partial(prove_constant, relation=">=", bound="0")]
     if key == "regret_constant":
-        return _of_bound(prove_constant, assertion.relation, value, holds=holds)
-    # A link that is not calibrated meets no bound on its separation, but that separation may be called 0.
-    if key.startswith("separation") and value is not None and (holds or assertion.relation != "=="):
-        return _of_bound(partial(prove_separation, norm=norm), assertion.relation, value, holds=holds)
+        return _of_bound(prove_constant, ">", assertion.relation, value, holds=holds)
+    if key.startswith("separation") and value is not None:
+        # Without calibration the separation may be claimed to be 0, so that alone excludes no formula.
+        relation, holds = (
+            ("!=", True) if assertion.relation == "==" and not holds else (assertion.relation, holds)
+        )
+        return _of_bound(partial(prove_separation, norm=norm), "<", relation, value, holds=holds)
     return []
 
 
-def _of_bound(prover: Prover, relation: str, bound: object, *, holds: bool) -> list[Prover]:
+def _of_bound(prover: Prover, limit: str, relation: str, bound: object, *, holds: bool) -> list[Prover]:
+    """A link that is not calibrated is the limit of the relation `limit`, so one proof can cover both."""
     if holds:
         return [partial(prover, relation=r, bound=str(bound)) for r in _IMPLYING.get(relation, [relation])]
-    otherwise = [
-        partial(prover, relation=r, bound=str(bound), or_miscalibrated=True) for r in _EXCLUDING[relation]
+    return [
+        prove_miscalibrated,
+        *(
+            partial(prover, relation=r, bound=str(bound), or_miscalibrated=limit in r)
+            for r in _EXCLUDING[relation]
+        ),
     ]
-    return [prove_miscalibrated, *otherwise]

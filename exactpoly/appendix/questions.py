@@ -75,7 +75,7 @@ def _number(measured: Measured, assertion: Assertion, bound: Fraction | None, no
     if (
         (lack := _LACKS.get(key.partition(".")[0]))
         and value == 0
-        and (assertion.relation, bound) != ("==", 0)
+        and not (assertion.relation == "==" and bound == 0)
     ):
         value, measured = None, measured._replace(absence=lack)
     if value is None:

@@ -38,20 +38,16 @@ def validate_range(claim: Claim) -> None:
                 raise InputError(
                     f"'{shorten(text)}' leaves no parameter open; give each in 'set' or in 'for'"
                 )
-    inhabited = False
-    for values in claim.instances:
-        inhabited |= _Part(claim, values, claim.ranges, Run()).start is not None
-        inside = _Part(claim, values, _inside(claim), Run())
-        if inside.start is not None:
-            with located(f"at {settings_text(inside.start)}"):
-                instance = Instance(claim, inside.start, Run())
-                for assertion in claim.assertions:
-                    is_nested = assertion.key in ("status", "parameters")
-                    question(instance, assertion.value[1] if is_nested else assertion)
-                    if assertion.key == "parameters":
-                        inside.named_point(assertion.value[0])
-    if not inhabited:
-        raise InputError("for: no values meet the conditions; a parameter that sizes something is an integer")
+    for part in _inhabited_parts(claim)[: len(claim.instances)]:
+        assert part.start is not None
+        with located(f"at {settings_text(part.start)}"):
+            instance = Instance(claim, part.start, Run())
+            instance.require_covered()
+            for assertion in claim.assertions:
+                is_nested = assertion.key in ("status", "parameters")
+                _has_a_value(instance, assertion.value[1] if is_nested else assertion)
+                if assertion.key == "parameters":
+                    part.named_point(assertion.value[0])
 
 
 def range_findings(claim: Claim, values: Settings, run: Run) -> Iterator[Finding]:
@@ -60,19 +56,28 @@ def range_findings(claim: Claim, values: Settings, run: Run) -> Iterator[Finding
         for assertion in claim.assertions:
             yield from inside.holds(assertion)
     if claim.iff:
-        outside = _Part(claim, values, (*claim.ranges, f"not ({claim.iff})"), run)
+        outside = _Part(claim, values, _outside(claim), run)
         if outside.start is not None:
             yield from outside.fails(claim.assertions)
 
 
 def example(claim: Claim) -> tuple[Settings, list[str]]:
     """Values at which the claim's problem can be read, and which of its open parameters are integers."""
-    parts = [
-        _Part(claim, values, conditions, Run())
-        for conditions in (_inside(claim), claim.ranges)
-        for values in claim.instances
-    ]
-    return next(part.start for part in parts if part.start is not None), parts[0].sizes
+    part = _inhabited_parts(claim)[0]
+    return part.start or {}, part.sizes
+
+
+def _inhabited_parts(claim: Claim) -> list["_Part"]:
+    """Those inside the claim's `iff` come first."""
+    sides = [_inside(claim), *([_outside(claim)] if claim.iff else [])]
+    parts = [_Part(claim, values, conditions, Run()) for conditions in sides for values in claim.instances]
+    if inhabited := [part for part in parts if part.start is not None]:
+        return inhabited
+    raise InputError("for: no values meet the conditions; a parameter that sizes something is an integer")
+
+
+def _outside(claim: Claim) -> tuple[str, ...]:
+    return (*claim.ranges, f"not ({claim.iff})")
 
 
 def _inside(claim: Claim) -> tuple[str, ...]:
@@ -193,14 +198,21 @@ class _Part:
         with located(f"at {(name := settings_text(values))}"):
             if name not in self._instances:
                 self._instances = {name: Instance(self._claim, values, self._run)}
-            try:
-                question(self._instances[name], assertion)
-            except InputError as error:
-                if "division by zero" not in str(error):
-                    raise
+            if not _has_a_value(self._instances[name], assertion):
                 return Finding(assertion.key, "refuted", "the claimed value divides by zero", values)
             return finding(self._instances[name], assertion, values)
 
 
 def _refuting(found: Sequence[Finding]) -> Finding | None:
     return next((one for one in found if one.status == "refuted"), None)
+
+
+def _has_a_value(instance: Instance, assertion: Assertion) -> bool:
+    """Reads an assertion. A formula that divides by zero somewhere in a range is false there, not malformed."""
+    try:
+        question(instance, assertion)
+    except InputError as error:
+        if "division by zero" not in str(error):
+            raise
+        return False
+    return True

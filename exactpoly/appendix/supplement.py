@@ -26,7 +26,7 @@ from exactpoly.errors import ExactpolyError
 from exactpoly.files import FilePath
 from exactpoly.piecewise.latex_names import for_pdflatex
 
-_SLUG_LENGTH = 40
+_SLUG_LENGTH = 28
 
 
 @dataclass

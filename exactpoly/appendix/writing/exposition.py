@@ -1,8 +1,10 @@
 """One claim written out: its problem, its statement, its proof and a figure. A worker runs this."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from exactpoly.analysis.run import Run
@@ -35,9 +37,9 @@ if TYPE_CHECKING:
 
 _CASES = 12
 # A case whose LaTeX is longer than this is left to its script.
-_CASE_LENGTH = 1_200
-_LABELS_DRAWN = 4
-_DIMENSIONS_DRAWN = 4
+_CASE_LENGTH = 700
+# A problem is drawn if its labels times its dimensions are at most this.
+_SIZE_DRAWN = 24
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,11 @@ def exposition(request: Request, seconds: float) -> Iterator[tuple[str, object]]
     yield "statement", claim_prose(claim, (f"Problem {request.problem_number}",), sizes)
     if request.states_problem:
         yield "problem", list(problem_blocks(claim.file.document, Instance(claim, values, run).problem))
-    yield "proof", [block for exhibit in request.exhibits for block in _exhibit(claim, exhibit, run)]
+    shown: set[str] = set()
+    yield "proof", [block for exhibit in request.exhibits for block in _exhibit(claim, exhibit, shown, run)]
     if request.drawn_at is not None:
         problem = Instance(claim, request.drawn_at, run).problem
-        if len(problem.labels) <= _LABELS_DRAWN and problem.surrogate.dimension <= _DIMENSIONS_DRAWN:
+        if len(problem.labels) * problem.surrogate.dimension <= _SIZE_DRAWN:
             from exactpoly.appendix.figures import plot
 
             # Some problems have nothing to draw.
@@ -88,35 +91,42 @@ def summary(exhibit: Exhibit) -> Block:
     """What was found, and where its evidence is."""
     first = exhibit.findings[0]
     found = sentence("; ".join(dict.fromkeys(finding.reason for finding in exhibit.findings)))
-    place = joined(filter(None, [settings_prose(first.values), conditions_prose(first.ranges)]))
+    place = joined(
+        filter(None, [settings_prose(first.values), () if first.proof else conditions_prose(first.ranges)])
+    )
     if first.status == "undecided":
         source: Prose = ()
     elif exhibit.file is None:
         source = (" This was computed in exact arithmetic, without a certificate.",)
     elif first.proof:
-        source = say(" Its statements are the scripts @.", Code(exhibit.file))
+        source = say(" Its obligations are @.", Code(exhibit.file))
     else:
         source = say(" The certificate is @.", Code(exhibit.file))
     earlier = f" Its proof is under claim {exhibit.earlier}." if exhibit.earlier else ""
     return Paragraph(say("@@@@", say("For @: ", place) if place else (), found, source, earlier))
 
 
-def _exhibit(claim: Claim, exhibit: Exhibit, run: Run) -> Iterator[Block]:
+def _exhibit(claim: Claim, exhibit: Exhibit, shown: set[str], run: Run) -> Iterator[Block]:
     first = exhibit.findings[0]
     yield summary(exhibit)
     if exhibit.is_written_out and first.proof:
         yield from _family_proof(first.proof)
     elif exhibit.is_written_out and first.certificate:
         problem = Instance(claim, first.values, run).problem
-        yield from certificate_blocks(problem, first.certificate)
+        yield from certificate_blocks(problem, first.certificate, shown)
 
 
 def _family_proof(proof: "FamilyResult") -> Iterator[Block]:
     yield from (Paragraph((line,)) for line in proof.outline)
     lengths = {c.name: sum(len(part.latex) for part in (*c.assumptions, c.conclusion)) for c in proof.cases}
     readable = [case for case in proof.cases if lengths[case.name] <= _CASE_LENGTH]
-    # Side conditions are many and dull, so the cases about the link go first.
-    shown = sorted(readable, key=lambda case: case.name.startswith("hypothesis"))[:_CASES]
+    kinds = defaultdict[str, list[str]](list)
+    for case in sorted(readable, key=lambda case: lengths[case.name]):
+        kinds[case.name.rpartition("-")[0]].append(case.name)
+    # The kinds take turns, each with its shortest case. Side conditions are dull, and come last.
+    dull = kinds.pop("hypothesis", [])
+    chosen = [*(name for turn in zip_longest(*kinds.values()) for name in turn if name), *dull][:_CASES]
+    shown = [case for case in readable if case.name in chosen]
     if proof.cases:
         count = f"{len(proof.cases)} statement{'s' * (len(proof.cases) > 1)} of fixed size"
         listed = "." if not shown else ":" if len(shown) == len(proof.cases) else f". Here are {len(shown)}:"

@@ -70,19 +70,9 @@ class Terms:
 
     def chain(self, goal: Expression, multipliers: Json) -> Chain:
         scale, *uses = multipliers
-        rest, mixtures, shares = (
-            goal,
-            defaultdict[Top, Expression](Expression),
-            defaultdict[Top, Fraction](Fraction),
-        )
-        for position, *argument, weight in uses:
-            if argument:
-                top = self._top(position)
-                mixtures[top] += self._parts[position][argument[0]] * Fraction(weight, scale)
-                shares[top] += Fraction(weight, scale * top.count)
-            else:
-                rest += self._items[position].expression * Fraction(weight, scale)
-        middle = goal
+        facts = ((Fraction(use[1], scale), self._items[use[0]].expression) for use in uses if len(use) == 2)
+        middle, rest = goal, goal + combination(facts)
+        mixtures, shares = self._mixtures(multipliers)
         for top in sorted(mixtures, key=lambda top: -top.depth):
             loss = mixtures[top] - Expression(0, {top: shares[top]})
             rest += loss
@@ -90,6 +80,25 @@ class Terms:
             middle += loss * (max(0, min(middle.terms.get(top, 0), shares[top])) / shares[top])
         assert not rest.terms, "the checker has accepted these multipliers"
         return Chain(middle, Fraction(rest.constant), self.cited(multipliers))
+
+    def lowered(self, expression: Expression, multipliers: Json) -> Expression:
+        """`expression` with each maximum that the multipliers use replaced by their mixture of its arguments."""
+        mixtures, shares = self._mixtures(multipliers)
+        for top in sorted(mixtures, key=lambda top: -top.depth):
+            expression += (mixtures[top] / shares[top] - Expression(0, {top: 1})) * expression.terms.get(
+                top, 0
+            )
+        return expression
+
+    def _mixtures(self, multipliers: Json) -> tuple[dict[Top, Expression], dict[Top, Fraction]]:
+        """For each maximum, a sum of its arguments, and the multiple of it that is at least that sum."""
+        mixtures, shares = defaultdict[Top, Expression](Expression), defaultdict[Top, Fraction](Fraction)
+        scale, *uses = multipliers
+        for position, argument, weight in (use for use in uses if len(use) == 3):
+            top = self._top(position)
+            mixtures[top] += self._parts[position][argument] * Fraction(weight, scale)
+            shares[top] += Fraction(weight, scale * top.count)
+        return mixtures, shares
 
     def leaves(self, tree: Json, assumed: tuple[Condition, ...] = ()) -> Iterator[Leaf]:
         if "empty" in tree:

@@ -16,8 +16,8 @@ from exactpoly.piecewise.latex import number_latex
 _LISTED = 16
 
 
-def certificate_blocks(problem: Problem, certificate: Certificate) -> Iterator[Block]:
-    steps, claim = Steps(problem, certificate.data), certificate.claim
+def certificate_blocks(problem: Problem, certificate: Certificate, shown: set[str]) -> Iterator[Block]:
+    steps, claim = Steps(problem, certificate.data, shown), certificate.claim
     if "fisher_consistent" in claim:
         return _calibrated(steps) if claim["calibrated"] else _miscalibrated(steps)
     if "calibrated" in claim:
@@ -48,7 +48,7 @@ def _calibrated(steps: Steps) -> Iterator[Block]:
             ),
             "Calibration",
         )
-        ending = "The ratio of the regrets grows without bound as the distribution tends to this one."
+        ending = say("The ratio of the regrets grows without bound as the distribution tends to this one.")
         yield Paragraph(say("@ @", _worst_case(steps, proof["witness"]), ending), "No constant")
         return
     risk, constant = proof["risk"], Fraction(steps.claim["regret_constant"])

@@ -139,7 +139,7 @@ def claim_prose(claim: Claim, problem_name: Prose, sizes: Sequence[str]) -> Pros
     mentioned = {
         node.id for text in conditions for node in ast.walk(parse(text)) if isinstance(node, ast.Name)
     }
-    varied = (mentioned - set(claim.settings)).union(*claim.instances)
+    varied = (mentioned - set(claim.settings)) | set.intersection(*map(set, claim.instances))
     fixed = {n: x for n, x in {**document.get("parameters", {}), **claim.settings}.items() if n not in varied}
     sentences = [say("Take @@.", problem_name, say(", with @", settings_prose(fixed)) if fixed else ())]
     if "distributions" in document:
@@ -147,7 +147,7 @@ def claim_prose(claim: Claim, problem_name: Prose, sizes: Sequence[str]) -> Pros
         sentences.append(say("Consider only the distributions with $@$.", restriction))
     if claim.instances != ({},):
         listed = joined(map(settings_prose, claim.instances), "; ")
-        sentences.append(say("Consider only these values: @.", listed))
+        sentences.append(say("Consider only these choices: @.", listed))
     if sizes:
         integers = ", ".join(map(symbol_latex, sizes))
         sentences.append(say(r"Let $@ \in \mathbb{Z}$.", integers))

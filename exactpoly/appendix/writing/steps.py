@@ -1,5 +1,6 @@
 """The steps that the proofs from certificates share: the Bayes risk, the cases, and an optimal point."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -12,7 +13,7 @@ from exactpoly.appendix.writing.inequalities import Chain, Leaf, Terms
 from exactpoly.geometry.vectors import Rational, Vector, dot, normalized
 from exactpoly.model.latex import Room, names_latex, vector_latex
 from exactpoly.model.problem import Problem
-from exactpoly.piecewise.expression import Condition, Expression, Junction
+from exactpoly.piecewise.expression import Condition, Expression, Junction, combination
 from exactpoly.piecewise.latex import condition_latex, expression_latex, number_latex
 from exactpoly.piecewise.latex_names import name_latex, variable_latex
 
@@ -21,7 +22,9 @@ _ROWS = 16
 _LINES = 40
 _GENERATORS = 6
 _SYMBOLS = 24
+_LABELS_IN_A_SUM = 8
 _ROOM = Room(columns=16)
+_CUT_SHORT = ("The other cases of this region are in the certificate.",)
 _OVER_PIECES = ", within the closures of the convex pieces of the set of distributions,"
 
 # From a corner's number: the name of what is bounded, an expression for a multiple of it, and that multiple.
@@ -31,8 +34,8 @@ Closing = Callable[[int, int, Fraction], Prose]
 
 
 def vector(entries: Sequence[Rational | str]) -> str:
-    exact = tuple(map(Fraction, entries))
-    return number_latex(exact[0]) if len(exact) == 1 else vector_latex(exact, _ROOM)
+    numbers = [Fraction(entry) for entry in entries]
+    return number_latex(numbers[0]) if len(numbers) == 1 else vector_latex(numbers, _ROOM)
 
 
 def report_latex(name: str) -> str:
@@ -44,9 +47,10 @@ def exact(entries: Sequence[str]) -> Vector:
 
 
 class Steps:
-    """One certificate, and the problem that it is about."""
+    """One certificate and its problem. `shown` has the Bayes risks that the reader has just seen proved."""
 
-    def __init__(self, problem: Problem, certificate: Json) -> None:
+    def __init__(self, problem: Problem, certificate: Json, shown: set[str]) -> None:
+        self._shown = shown
         self.problem, self.target = problem, problem.require_target("a proof")
         self.claim, self.proof = certificate["claim"], certificate["proof"]
         self._entries = certificate["problem"]["terms"]
@@ -64,8 +68,18 @@ class Steps:
 
     def floor(self, weights: Sequence[Rational], multipliers: Json, name: str = "p") -> Prose:
         """That no point's expected loss is below the Bayes risk."""
-        chain = self._terms.chain(self.problem.surrogate.expected_loss(weights), multipliers)
-        return inequality(rf"\langle {name}, L(u) \rangle", chain, sum(weights))
+        surrogate, goal = self.problem.surrogate, rf"\langle {name}, L(u) \rangle"
+        chain = self._terms.chain(surrogate.expected_loss(weights), multipliers)
+        support = [
+            (mass, loss) for mass, loss in zip(normalized(weights), surrogate.losses, strict=True) if mass
+        ]
+        if len(support) <= _LABELS_IN_A_SUM and not chain.facts:
+            # The variables cancel between the labels, which shows only if their bounds are kept apart.
+            bounds = [(mass, self._terms.lowered(loss, multipliers)) for mass, loss in support]
+            if any(bound.terms for _, bound in bounds) and not (least := combination(bounds)).terms:
+                parts = [f"{number_latex(m)} ({expression_latex(x, symbols=_SYMBOLS)})" for m, x in bounds]
+                return say(r"$@ \ge @ = @$", goal, " + ".join(parts), number_latex(least.constant))
+        return inequality(goal, chain, sum(weights))
 
     def optimality(self, p: Vector, u: Vector, multipliers: Json, name: str = "p") -> Prose:
         """That `u` is optimal for `p`."""
@@ -90,6 +104,10 @@ class Steps:
     def risk(self, data: Json) -> Iterator[Block]:
         """Some points bound the Bayes risk from above, and multipliers show at each corner that they attain it."""
         surrogate, generators = self.problem.surrogate, data["generators"]
+        if (key := repr((surrogate.losses, data["points"], data["corners"]))) in self._shown:
+            yield Paragraph(("The Bayes risk and its corners are as above.",))
+            return
+        self._shown.add(key)
         if generators:
             listed = [self._symmetry(generator) for generator in generators[:_GENERATORS]]
             yield Paragraph(
@@ -140,31 +158,29 @@ class Steps:
         """One line for each orbit of a corner and a part of a region that is wrong there."""
         generators = [Symmetry(**{part: tuple(g[part]) for part in g}) for g in risk["generators"]]
         group = Group(self.problem.surrogate.variables, len(self.problem.labels), generators)
-        room = _LINES
-        for done, case in enumerate(regions["cases"]):
+        room, lines, left_out = _LINES, defaultdict[Prose, list[Prose]](list), 0
+        for case in regions["cases"]:
             if room <= 0:
-                yield from _omitted(len(regions["cases"]) - done, "regions")
-                return
+                left_out += 1
+                continue
             terms = Terms(self._entries + case["terms"], self.problem.surrogate.variables, self.copies)
             hints = group.without_loss(case["symmetry"]["generators"])[0] if case["symmetry"] else []
-            leaves = list(islice(terms.leaves(case["tree"]), room + 1))
-            lines = [_line(terms, leaf, goal, closing, case["report"]) for leaf in leaves[:room]]
-            if not lines:
-                continue
-            yield Paragraph(
-                say(
-                    "The report $@$, @@:",
-                    report_latex(self.target.reports[case["report"]]),
-                    say("where @", _all_of(facts))
-                    if (facts := terms.conditions(case["facts"]))
-                    else "everywhere",
-                    say("; by symmetry let @", _all_of(hints)) if hints else (),
+            facts = terms.conditions(case["facts"])
+            heading = say(
+                "The report $@$, @@:",
+                report_latex(self.target.reports[case["report"]]),
+                say("where @", _all_of(facts)) if facts else "everywhere",
+                say("; by symmetry let @", _all_of(hints)) if hints else (),
+            )
+            for leaf in islice(terms.leaves(case["tree"]), room + 1):
+                lines[heading].append(
+                    _line(terms, leaf, goal, closing, case["report"]) if room else _CUT_SHORT
                 )
-            )
-            yield Items(
-                lines + [("The other cases of this region are in the certificate.",)] * (len(leaves) > room)
-            )
-            room -= len(lines)
+                room -= 1
+        for heading, listed in lines.items():
+            yield Paragraph(heading)
+            yield Items(listed)
+        yield from _omitted(left_out, "groups of cases")
 
     def _symmetry(self, generator: Json) -> Prose:
         names = list(map(variable_latex, self.problem.surrogate.variables))
@@ -177,7 +193,7 @@ class Steps:
             ", ".join(side[:_GENERATORS] + (r"\ldots",) * (len(side) > _GENERATORS))
             for side in zip(*changed, strict=True)
         )
-        return say(r"$@ \mapsto @$" if len(changed) == 1 else r"$(@) \mapsto (@)$", after, before)
+        return say(r"$@ \mapsto @$" if len(changed) == 1 else r"$(@) \mapsto (@)$", before, after)
 
 
 def inequality(name: str, chain: Chain, factor: Rational) -> Prose:

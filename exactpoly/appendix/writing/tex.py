@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from exactpoly.appendix.writing.blocks import Code, Math, Prose
+from exactpoly.piecewise.latex_names import code_point, is_in_pdflatex
 
 _ESCAPES = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -37,8 +38,9 @@ def text_tex(text: str) -> str:
     line = re.sub(r"\s+", " ", unicodedata.normalize("NFC", text))
     # A word that is wider than a column must be able to break.
     line = re.sub(rf"\S{{{_LONGEST_WORD}}}(?=\S)", "\\g<0>\n", line)
+    line = "".join(c if c in _ESCAPES or is_in_pdflatex(c) else f"{c}\n" for c in line)
     escaped = (
-        r"\allowbreak{}" if c == "\n" else _ESCAPES.get(c, c) if c.isprintable() else f"(U+{ord(c):04X})"
+        r"\allowbreak{}" if c == "\n" else _ESCAPES.get(c, c) if c.isprintable() else code_point(c)
         for c in line
     )
     return _LIGATURES.sub(r"\1\\kern0pt ", "".join(escaped))
@@ -49,5 +51,5 @@ def _piece(piece: str) -> str:
         # TeX reads a file by lines, and has room for only so long a one.
         return "$" + piece.replace(r"\allowbreak ", "\\allowbreak\n") + "$"
     if isinstance(piece, Code):
-        return r"\texttt{" + r"/\allowbreak{}".join(map(text_tex, piece.split("/"))) + "}"
+        return r"\texttt{" + r"\allowbreak{}".join(map(text_tex, re.split(r"(?<=[/-])", piece))) + "}"
     return text_tex(piece)
