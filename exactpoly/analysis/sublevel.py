@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from exactpoly.analysis.run import Run
 from exactpoly.geometry.carving import carve
 from exactpoly.geometry.polyhedron import Polyhedron
-from exactpoly.geometry.vectors import IntVector, Rational, dot, unit
-from exactpoly.piecewise.expression import Atom, Expression, Top
+from exactpoly.geometry.vectors import IntVector, Rational, dot
+from exactpoly.piecewise.expression import Expression, Top
 
 Row = tuple[Rational, ...]
 
@@ -19,25 +19,26 @@ class Tangents:
     """
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._size = len(names) + 1
-        self._axes: dict[Atom, Row] = {name: unit(self._size, axis) for axis, name in enumerate(names, 1)}
-        self._known: dict[IntVector, dict[Atom, Row]] = {}
+        self._names = names
+        self._affine_parts: dict[str, Row] = {}
+        self._largest: dict[tuple[str, IntVector], Row] = {}
 
     def at(self, expression: Expression, generator: IntVector) -> Row:
-        if generator not in self._known:
-            self._known[generator] = dict(self._axes)
-        known = self._known[generator]
-        row = [expression.constant, *[0] * (self._size - 1)]
-        for atom, factor in expression.terms.items():
-            if atom not in known:
-                assert isinstance(atom, Top)
-                pieces = [self.at(argument, generator) for argument in atom.arguments]
-                pieces.sort(key=lambda piece: (dot(piece, generator), piece[0]), reverse=True)
-                known[atom] = tuple(map(sum, zip(*pieces[: atom.count], strict=True)))
-            for axis, entry in enumerate(known[atom]):
-                if entry:
-                    row[axis] += factor * entry
-        return tuple(row)
+        if expression.key not in self._affine_parts:
+            factors = (expression.terms.get(name, 0) for name in self._names)
+            self._affine_parts[expression.key] = (expression.constant, *factors)
+        row = self._affine_parts[expression.key]
+        if not expression.tops:
+            return row
+        weights, pieces = zip(*((f, self._top(top, generator)) for top, f in expression.tops), strict=True)
+        return tuple(x + dot(weights, column) for x, *column in zip(row, *pieces, strict=True))
+
+    def _top(self, top: Top, generator: IntVector) -> Row:
+        if (key := (top.key, generator)) not in self._largest:
+            pieces = [self.at(argument, generator) for argument in top.arguments]
+            pieces.sort(key=lambda piece: (dot(piece, generator), piece[0]), reverse=True)
+            self._largest[key] = tuple(map(sum, zip(*pieces[: top.count], strict=True)))
+        return self._largest[key]
 
 
 def sublevel_set(

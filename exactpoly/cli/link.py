@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from exactpoly.analysis.embedded import analyze
 from exactpoly.analysis.encoding import number, numbers
 from exactpoly.analysis.links import BuiltLink, Conflict, Envelope, best_link, envelope
 from exactpoly.analysis.links.building import link_from
@@ -71,6 +72,9 @@ def command(problem: Problem, run: Run, **options: Any) -> Answer:
     with located("--epsilon"):
         epsilon = None if options["epsilon"] is None else rational(options["epsilon"])
     norm, construction = options["norm"] or "inf", options["construction"] or 2
+    if construction == 1 and problem.distributions is None and analyze(problem, run=run).no_link:
+        # That no link exists is the answer, whichever construction was asked for.
+        construction = 2
     found = envelope(problem, norm=norm, epsilon=epsilon, construction=construction, run=run)
     if options["at"] is not None and found.epsilon != 0:
         return _at_point(found, options["at"])

@@ -63,7 +63,7 @@ class ConvexSet:
     def walls(self) -> list[Wall]:
         """A description without redundancy, in which an equality is two walls."""
         walls, size = [], self._polyhedron.space_dimension()
-        for constraint in ppl.NNC_Polyhedron(self._polyhedron).minimized_constraints():
+        for constraint in self._polyhedron.minimized_constraints():
             factors = list(map(int, constraint.coefficients()))
             row = (int(constraint.inhomogeneous_term()), *factors, *[0] * (size - len(factors)))
             walls.append(Wall(row, constraint.is_strict_inequality()))
@@ -86,6 +86,8 @@ class ConvexSet:
         """The smallest set of this kind that holds both."""
         polyhedron = ppl.NNC_Polyhedron(self._polyhedron)
         polyhedron.poly_hull_assign(other._polyhedron)
+        # This sheds what PPL keeps to encode strictness, which would slow every later step.
+        polyhedron.minimized_constraints()
         return ConvexSet(polyhedron)
 
     def minus(self, other: "ConvexSet") -> list["ConvexSet"]:

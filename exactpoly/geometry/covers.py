@@ -46,7 +46,7 @@ class Coverer:
             for other in others:
                 if part.includes(other):
                     continue
-                if self._blocker(hull := part.hull(other), ()):
+                if self._blocker(hull := part.hull(other), hull.walls):
                     parts.append(other)
                 else:
                     part = hull

@@ -224,7 +224,7 @@ def envelope(
     if construction not in (1, 2):
         raise InputError(f"the construction must be 1 or 2, not {construction!r}")
     corners, reports = Corners(problem, "an envelope", run), target.reports
-    if construction == 1 and not corners.analysis.no_link:
+    if construction == 1:
         if not corners.analysis.embeds_scale:
             raise InputError(
                 "Construction 1 needs a surrogate that embeds a multiple of the target, and this one does not; "
