@@ -9,6 +9,7 @@ from exactpoly.analysis.risk import BayesRisk, bayes_risk
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.sublevel import Tangents, sublevel_set
 from exactpoly.errors import Undecided
+from exactpoly.geometry.convex_sets import ConvexSet, closed_walls
 from exactpoly.geometry.polyhedron import Polyhedron
 from exactpoly.geometry.vectors import Rational, Vector, normalized
 from exactpoly.model.losses import Surrogate
@@ -46,6 +47,10 @@ class Corners:
                 f"for {purpose}; try a smaller instance"
             )
         self.finder = OptimalSets(problem.surrogate, self.run)
+
+    @cached_property
+    def domain(self) -> ConvexSet:
+        return ConvexSet.of(self.problem.surrogate.dimension, closed_walls(self.finder.domain))
 
     @cached_property
     def risk(self) -> BayesRisk:

@@ -7,8 +7,7 @@ import click
 from exactpoly.analysis.embedded import analyze
 from exactpoly.analysis.encoding import number, numbers
 from exactpoly.analysis.links import BuiltLink, Conflict, Envelope, best_link, envelope
-from exactpoly.analysis.links.building import link_from
-from exactpoly.analysis.links.rules import tie_break
+from exactpoly.analysis.links.building import tie_break
 from exactpoly.analysis.links.symbolic import REGION_LIMIT, TooManyRegions
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.separation import NORMS
@@ -68,7 +67,8 @@ def command(problem: Problem, run: Run, **options: Any) -> Answer:
     _require_compatible(problem, options)
     if options["best"]:
         return _best(problem, run, options["output"], options["prefer"], options["avoid"])
-    order = tie_break(problem.require_target("a link"), options["prefer"], options["avoid"])
+    # A misspelt report is refused before any long search.
+    tie_break(problem.require_target("a link"), options["prefer"], options["avoid"])
     with located("--epsilon"):
         epsilon = None if options["epsilon"] is None else rational(options["epsilon"])
     norm, construction = options["norm"] or "inf", options["construction"] or 2
@@ -81,7 +81,7 @@ def command(problem: Problem, run: Run, **options: Any) -> Answer:
     if norm == "2" and epsilon and problem.link:
         membership = found.test_link()
         return Answer({"epsilon": str(epsilon), **membership.to_json()}, str(membership))
-    return _whole(found, order, options)
+    return _whole(found, options)
 
 
 def _require_compatible(problem: Problem, options: dict[str, Any]) -> None:
@@ -135,7 +135,7 @@ def _at_point(found: Envelope, text: str) -> Answer:
     return Answer(data, f"{place} the envelope holds {names_text(reports)}.")
 
 
-def _whole(found: Envelope, order: Sequence[str], options: dict[str, Any]) -> Answer:
+def _whole(found: Envelope, options: dict[str, Any]) -> Answer:
     largest, epsilon = found.largest, found.epsilon
     data, lines = largest.to_json() | {"epsilon": number(epsilon)}, [str(largest)]
     if path := options["epsilon_certificate"]:
@@ -148,12 +148,12 @@ def _whole(found: Envelope, order: Sequence[str], options: dict[str, Any]) -> An
         if (path := options["link_certificate"]) and membership.certificate:
             membership.certificate.save(path)
             lines.append(f"The independent checker accepted the link's certificate, which is in {path}.")
-    if largest.witness and epsilon is not None and not (epsilon and largest.admits(epsilon)):
+    if largest.witness and epsilon is not None and not largest.admits(epsilon):
         return _refuted(found, largest.witness, data, lines)
     data |= found.to_json()
     lines.append(_regions(found, options["limit"] or REGION_LIMIT, data))
     if options["output"] or options["prefer"] or options["avoid"]:
-        built = link_from(found, order)
+        built = found.build_link(prefer=options["prefer"], avoid=options["avoid"])
         data |= built.to_json()
         lines.append(_written(built, options["output"]))
     return Answer(data, "\n".join(lines))

@@ -12,7 +12,8 @@ import exactpoly as ep
 from exactpoly.geometry.polyhedron import Polyhedron
 from exactpoly.geometry.vectors import normalized
 from exactpoly.piecewise.search import find_point
-from tests.support import CASES, TABLES, expected, from_toml, random_problem, run, run_json, table, table_path
+from tests.framework.support import small_problem
+from tests.support import CASES, TABLES, expected, from_toml, run, run_json, table, table_path
 
 
 @cache
@@ -54,7 +55,7 @@ def test_edges_are_the_covering_relations_of_inclusion(name):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_each_distribution_belongs_to_the_one_cell_that_is_its_optimal_set(seed):
-    problem = random_problem(seed).with_link(None)
+    problem = small_problem(seed).with_link(None)
     found = ep.cells(problem)
     conditions = [found.distributions(cell) for cell in found.cells]
     for p in [*grid(len(problem.labels), 3), *(cell.p for cell in found.cells)]:
@@ -113,7 +114,7 @@ def test_calibrated_set_parses_back_and_certifies(name):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_calibrated_set_agrees_with_certify_at_single_distributions(seed):
-    problem = random_problem(seed)
+    problem = small_problem(seed)
     found = ep.cells(problem)
     samples = [*grid(len(problem.labels), 4), *(cell.p for cell in found.cells)]
     for p in random.Random(seed).sample(samples, 5):

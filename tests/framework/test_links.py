@@ -12,7 +12,8 @@ from exactpoly.piecewise.evaluation import Evaluation
 from exactpoly.piecewise.expression import Expression
 from exactpoly.piecewise.search import find_point
 from exactpoly.piecewise.traversal import Substitution
-from tests.support import TABLES, random_problem, run, run_json, table, table_path, tables_with
+from tests.framework.support import small_problem
+from tests.support import TABLES, run, run_json, table, table_path, tables_with
 
 NORMS = ("inf", "1")
 TINY = Fraction(1, 10**9)
@@ -46,7 +47,7 @@ def test_written_links_certify(name, tmp_path):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_envelope_is_nowhere_empty_at_the_largest_epsilon_and_somewhere_empty_above_it(seed):
-    problem, norm = random_problem(seed), NORMS[seed % 2]
+    problem, norm = small_problem(seed), NORMS[seed % 2]
     largest = ep.max_epsilon(problem, norm=norm, certify=True)
     assert ep.check(largest.certificate, problem)
     built = ep.build_link(problem, norm=norm)
@@ -60,7 +61,7 @@ def test_envelope_is_nowhere_empty_at_the_largest_epsilon_and_somewhere_empty_ab
 
 @pytest.mark.parametrize("seed", range(16))
 def test_best_constant_then_least_constant_then_the_papers_bound(seed):
-    problem = random_problem(seed)
+    problem = small_problem(seed)
     best, bound = ep.best_link(problem), ep.regret_bound(ep.build_link(problem).problem)
     assert best.link.regret_constant == best.constant <= bound.regret_constant <= bound.paper_bound
     for report, p, target_regret, surrogate_regret in best.costs:
@@ -161,7 +162,7 @@ def test_irrational_separation_is_given_by_its_square():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_two_norm_separation_lies_between_the_others_and_has_a_witness(seed):
-    problem = random_problem(seed)
+    problem = small_problem(seed)
     sup, euclidean, one = (ep.separation(problem, norm=norm) for norm in ("inf", "2", "1"))
     if sup.squared is None:
         assert euclidean.squared is None

@@ -7,7 +7,8 @@ from exactpoly.analysis.risk import bayes_risk
 from exactpoly.geometry.distances import distance_rows, nearest_points
 from exactpoly.geometry.polyhedron import Polyhedron
 from exactpoly.geometry.vectors import dot, normalized
-from tests.support import TABLES, random_problem, run_json, table_path, tables_with
+from tests.framework.support import small_problem
+from tests.support import TABLES, run_json, table_path, tables_with
 
 KEYS = ("hoffman_constant", "separation")
 
@@ -24,7 +25,7 @@ def test_known_answers(name):
 @pytest.mark.parametrize("seed", range(10))
 def test_hoffman_constant_is_the_largest_ratio_on_the_affine_pieces(seed):
     """The reference goes by another route: every vertex and ray of every piece, at every corner."""
-    problem = ep.Problem(random_problem(seed).surrogate)
+    problem = ep.Problem(small_problem(seed).surrogate)
     pieces, ratios = ep.cells(problem).pieces(), [Fraction(0)]
     for corner in bayes_risk(problem.surrogate).corners:
         best = ep.optimum(problem, normalized(corner.weights))

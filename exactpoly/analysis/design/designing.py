@@ -11,8 +11,7 @@ from exactpoly.analysis.design.linking import by_centres, by_surcharges
 from exactpoly.analysis.design.skeleton import Skeleton
 from exactpoly.analysis.embedding import Embedding, certify_embedding
 from exactpoly.analysis.encoding import Json, number, numbers
-from exactpoly.analysis.links.building import rule_lines
-from exactpoly.analysis.links.rules import certified
+from exactpoly.analysis.links.building import certified, rule_lines
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.trim import Trim, trim
 from exactpoly.analysis.wording import distribution_text, name_text, point_text, table_lines

@@ -1,8 +1,8 @@
 """Link envelopes, the largest ε, links built from them, and the best link of all."""
 
 from exactpoly.analysis.links.best import BestLink, best_link
-from exactpoly.analysis.links.building import BuiltLink, build_link
-from exactpoly.analysis.links.envelopes import Envelope, Membership, envelope
+from exactpoly.analysis.links.building import BuiltLink
+from exactpoly.analysis.links.envelopes import Envelope, Membership, build_link, envelope
 from exactpoly.analysis.links.largest import Conflict, MaxEpsilon, max_epsilon
 from exactpoly.analysis.links.symbolic import EnvelopeRegion
 

@@ -11,16 +11,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from exactpoly.analysis.encoding import Json, number, numbers
-from exactpoly.analysis.links.building import BuiltLink
+from exactpoly.analysis.links.building import BuiltLink, first_allowed, tie_break
 from exactpoly.analysis.links.minimax import Choice, minimax
-from exactpoly.analysis.links.rules import certified, first_allowed, tie_break
 from exactpoly.analysis.optimal_sets import Corners
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.sublevel import sublevel_set
 from exactpoly.analysis.witnesses import NoLink, simplified
 from exactpoly.analysis.wording import distribution_text, name_text, point_text, table_lines
 from exactpoly.errors import InputError, Undecided
-from exactpoly.geometry.convex_sets import ConvexSet, Wall, closed_walls
+from exactpoly.geometry.convex_sets import ConvexSet, Wall
 from exactpoly.geometry.vectors import Vector
 from exactpoly.model.problem import Problem
 
@@ -157,8 +156,7 @@ def _choices(corners: Corners) -> list[list[Choice]]:
 
 
 def _build(corners: Corners, constant: Fraction, order: tuple[str, ...]) -> BuiltLink:
-    problem, finder, run = corners.problem, corners.finder, corners.run
-    domain = ConvexSet.of(problem.surrogate.dimension, closed_walls(finder.domain))
+    problem, finder, domain, run = corners.problem, corners.finder, corners.domain, corners.run
     choices = dict(zip(problem.require_target("a link").reports, _choices(corners), strict=True))
     too_cheap: dict[Choice, ConvexSet] = {}
     for choice in dict.fromkeys(choice for listed in choices.values() for choice in listed):
@@ -170,8 +168,7 @@ def _build(corners: Corners, constant: Fraction, order: tuple[str, ...]) -> Buil
             closed = sublevel_set(finder.space, [excess], finder.tangents, run)
             too_cheap[choice] = domain.cut(Wall.of(row, strict=True) for row in closed.inequalities)
     forbidden = {report: [too_cheap[choice] for choice in choices[report]] for report in order}
-    link = first_allowed(domain, forbidden, problem.surrogate.variables, finder.domain.equalities, run)
-    built = BuiltLink(certified(problem.with_link(link), run), order)
+    built = first_allowed(corners, forbidden)
     if built.regret_constant != constant:
         raise Undecided("the link that was built does not have the best constant; this is a bug in exactpoly")
     return built

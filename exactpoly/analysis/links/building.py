@@ -1,19 +1,22 @@
-"""Links built from the envelope."""
+"""From the sets on which each report is forbidden, and a tie-break, to a certified link with short rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from exactpoly.analysis.calibration import Calibration
+from exactpoly.analysis.calibration import Calibration, certify
 from exactpoly.analysis.encoding import Json, number
-from exactpoly.analysis.links.envelopes import Envelope, envelope
-from exactpoly.analysis.links.rules import certified, first_allowed, tie_break
+from exactpoly.analysis.optimal_sets import Corners
+from exactpoly.analysis.readable import union_condition
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.wording import name_text, table_lines
-from exactpoly.errors import InputError
+from exactpoly.errors import InputError, Undecided, located
+from exactpoly.geometry.convex_sets import ConvexSet
+from exactpoly.geometry.covers import Coverer, without
 from exactpoly.model.link import Link
+from exactpoly.model.losses import DiscreteLoss
 from exactpoly.model.problem import Problem
-from exactpoly.piecewise.expression import ALWAYS
+from exactpoly.piecewise.expression import ALWAYS, Condition
 
 _LISTED_RULES = 40
 
@@ -82,55 +85,44 @@ def rule_lines(link: Link) -> list[str]:
     return [*table_lines(rows), *([f"  and {hidden:,} more rules"] if hidden else [])]
 
 
-def build_link(
-    problem: Problem,
-    *,
-    norm: str = "inf",
-    epsilon: object = None,
-    construction: int = 2,
-    prefer: Iterable[object] = (),
-    avoid: Iterable[object] = (),
-    run: Run | None = None,
-) -> BuiltLink:
-    """Build a link that lies in the envelope, and certify it.
+def tie_break(target: DiscreteLoss, prefer: Iterable[object], avoid: Iterable[object]) -> tuple[str, ...]:
+    """The preferred reports in their order, then the target's others, then those to avoid, the first of them last."""
 
-    Parameters
-    ----------
-    norm, epsilon, construction
-        As for `envelope`, but without the 2-norm.
-    prefer, avoid
-        Reports to give wherever the envelope allows them, and only where it allows no others. Between the
-        rest, the earlier in the target wins.
+    def names(given: Iterable[object], option: str) -> list[str]:
+        with located(option):
+            listed = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+            return list(dict.fromkeys(target.reports[target.position(report)] for report in listed))
 
-    Raises
-    ------
-    InputError
-        If no link is calibrated, or ε is too large.
+    first, last = names(prefer, "prefer"), names(avoid, "avoid")
+    if both := [report for report in first if report in last]:
+        raise InputError(f"the report '{both[0]}' is both preferred and avoided")
+    return (*first, *(r for r in target.reports if r not in first and r not in last), *reversed(last))
 
-    Examples
-    --------
-    >>> from exactpoly import load
-    >>> link = build_link(load("bep"), prefer=["abstain"])
-    >>> link([1, "1/2"]), link([1, "3/4"]), link.regret_constant
-    ('abstain', '1,1', Fraction(1, 1))
+
+def first_allowed(corners: Corners, forbidden: Mapping[str, Sequence[ConvexSet]]) -> BuiltLink:
+    """The link that gives the first report, in the order of `forbidden`, that is not forbidden at the point.
+
+    Some report must be allowed at every point. A rule may say anything where an earlier one decides, and that
+    freedom keeps it short.
     """
-    order = tie_break(problem.require_target("a link"), prefer, avoid)
-    return link_from(envelope(problem, norm=norm, epsilon=epsilon, construction=construction, run=run), order)
+    problem, domain, run = corners.problem, corners.domain, corners.run
+    undecided, rules = [domain], list[tuple[Condition, str]]()
+    for done, (report, sets) in enumerate(forbidden.items()):
+        run.announce("writing the link's rules", done, len(forbidden))
+        blocked = [part & other for other in sets for part in undecided if part.meets(other)]
+        if not blocked:
+            rules.append((ALWAYS, report))
+            break
+        if pieces := Coverer(domain, blocked, run.heartbeat).cover(undecided):
+            when = union_condition(pieces, problem.surrogate.variables, corners.finder.domain.equalities)
+            rules.append((when, report))
+            undecided = without(undecided, map(domain.cut, pieces))
+    return BuiltLink(certified(problem.with_link(Link(rules)), run), tuple(forbidden))
 
 
-def link_from(found: Envelope, order: Iterable[str]) -> BuiltLink:
-    epsilon, thickening = found.epsilon, found._thickening
-    if epsilon is not None and not (epsilon and found.largest.admits(epsilon)):
-        raise InputError(f"the envelope is empty somewhere, so it holds no link. {found.largest}")
-    corners, domain = thickening.corners, thickening.domain()
-    near = {
-        corner: domain.cut(thickening.near_walls(corner, epsilon) if epsilon else ())
-        for corner in thickening.hazards
-    }
-    hazards = found._hazards
-    forbidden = {
-        report: [near[corner] for corner in hazards[report]] for report in order if report in hazards
-    }
-    names, given = found.problem.surrogate.variables, corners.finder.domain.equalities
-    link = first_allowed(domain, forbidden, names, given, corners.run)
-    return BuiltLink(certified(found.problem.with_link(link), corners.run), tuple(forbidden))
+def certified(problem: Problem, run: Run) -> Calibration:
+    """The proof that a link built here is calibrated."""
+    calibration = certify(problem, run=run)
+    if not calibration:
+        raise Undecided("the link that was built is not calibrated; this is a bug in exactpoly")
+    return calibration

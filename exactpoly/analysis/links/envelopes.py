@@ -8,6 +8,7 @@ from typing import Any
 
 from exactpoly.analysis.certificate import Certificate
 from exactpoly.analysis.encoding import Json, number, numbers
+from exactpoly.analysis.links.building import BuiltLink, first_allowed, tie_break
 from exactpoly.analysis.links.largest import Conflict, MaxEpsilon, conflict, find_largest
 from exactpoly.analysis.links.largest_proof import certify_largest
 from exactpoly.analysis.links.symbolic import REGION_LIMIT, EnvelopeRegion, epsilon_symbol, list_regions
@@ -148,6 +149,15 @@ class Envelope:
                     return Membership(problem, False, found, problem.surrogate.coordinates(point))
         return Membership(problem, True, found, None)
 
+    def build_link(self, *, prefer: Iterable[object] = (), avoid: Iterable[object] = ()) -> BuiltLink:
+        """A certified link that lies in the envelope, with the tie-break of `exactpoly.build_link`."""
+        order, epsilon = tie_break(self.problem.require_target("a link"), prefer, avoid), self.epsilon
+        if epsilon is not None and not self.largest.admits(epsilon):
+            raise InputError(f"the envelope is empty somewhere, so it holds no link. {self.largest}")
+        near = {corner: self._thickening.near_set(corner, epsilon) for corner in self._thickening.hazards}
+        forbidden = {r: [near[corner] for corner in self._hazards[r]] for r in order if r in self.reports}
+        return first_allowed(self._thickening.corners, forbidden)
+
     def to_json(self) -> Json:
         return {
             **self.largest.to_json(),
@@ -232,3 +242,39 @@ def envelope(
             )
         reports = corners.analysis.embedded.reports
     return Envelope(problem, name, construction, reports, width, Thickening(corners, name))
+
+
+def build_link(
+    problem: Problem,
+    *,
+    norm: str = "inf",
+    epsilon: object = None,
+    construction: int = 2,
+    prefer: Iterable[object] = (),
+    avoid: Iterable[object] = (),
+    run: Run | None = None,
+) -> BuiltLink:
+    """Build a link that lies in the envelope, and certify it.
+
+    Parameters
+    ----------
+    norm, epsilon, construction
+        As for `envelope`, but without the 2-norm.
+    prefer, avoid
+        Reports to give wherever the envelope allows them, and only where it allows no others. Between the
+        rest, the earlier in the target wins.
+
+    Raises
+    ------
+    InputError
+        If no link is calibrated, or ε is too large.
+
+    Examples
+    --------
+    >>> from exactpoly import load
+    >>> link = build_link(load("bep"), prefer=["abstain"])
+    >>> link([1, "1/2"]), link([1, "3/4"]), link.regret_constant
+    ('abstain', '1,1', Fraction(1, 1))
+    """
+    found = envelope(problem, norm=norm, epsilon=epsilon, construction=construction, run=run)
+    return found.build_link(prefer=prefer, avoid=avoid)

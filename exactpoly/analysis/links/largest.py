@@ -66,7 +66,7 @@ class MaxEpsilon:
 
     def admits(self, epsilon: Fraction) -> bool:
         """Whether the envelope at ε is nowhere empty."""
-        return self.value is None or epsilon <= self.value
+        return self.value is None or 0 < epsilon <= self.value
 
     def to_json(self) -> Json:
         witness = self.witness and self.witness.to_json()

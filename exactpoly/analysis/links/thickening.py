@@ -1,13 +1,12 @@
 """The corners' optimal sets, thickened by ε in one norm."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
 from exactpoly.analysis.optimal_sets import Corners
 from exactpoly.analysis.readable import affine_expression
 from exactpoly.errors import Undecided
-from exactpoly.geometry.convex_sets import ConvexSet, Wall, closed_walls
+from exactpoly.geometry.convex_sets import ConvexSet, Wall
 from exactpoly.geometry.distances import distance_rows, nearest_points, squared_distance
 from exactpoly.geometry.polyhedron import Polyhedron
 from exactpoly.geometry.vectors import Vector, dot
@@ -65,9 +64,9 @@ class Thickening:
         assert isinstance(minimum, Minimum)
         return surrogate.coordinates(minimum.point)
 
-    def domain(self) -> ConvexSet:
-        return ConvexSet.of(self._surrogate.dimension, closed_walls(self.corners.finder.domain))
-
-    def near_walls(self, corner: int, epsilon: Fraction) -> Sequence[Wall]:
-        """The points at a distance below ε."""
-        return [Wall.of((epsilon - b, *(-x for x in a)), strict=True) for b, *a in self.rows[corner]]
+    def near_set(self, corner: int, epsilon: Fraction | None) -> ConvexSet:
+        """The points of the domain at a distance below ε, which None leaves unbounded."""
+        if epsilon is None:
+            return self.corners.domain
+        rows = ((epsilon - b, *(-x for x in a)) for b, *a in self.rows[corner])
+        return self.corners.domain.cut(Wall.of(row, strict=True) for row in rows)
