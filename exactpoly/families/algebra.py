@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -10,7 +11,7 @@ from sympy.polys.matrices import DomainMatrix
 
 from exactpoly.families import terms
 from exactpoly.families.rewriting import Valuation, nodes
-from exactpoly.families.terms import ONE, TRUE, ZERO, Node, Num, number, of
+from exactpoly.families.terms import ONE, TRUE, ZERO, Monomial, Node, Num, number
 
 
 class _Field:
@@ -27,27 +28,32 @@ class _Field:
                     found[atom] = None
         self._atoms = sorted(found, key=lambda atom: atom.key)
         self.domain = sympy.QQ.frac_field(*sympy.symbols(f"x:{max(len(found), 1)}"))
-        self._generators = dict(zip(self._atoms, self.domain.gens, strict=False))
 
     def element(self, value: Num) -> Any:
-        result = self.domain.zero
+        # Each sum of fractions costs a gcd, so the terms over one denominator are added first.
+        numerators: dict[Monomial, dict[tuple[int, ...], Any]] = {}
         for monomial, factor in value.terms.items():
-            factors = (
-                1 / self.element(a.args[0]) if a.op == "inv" else self._generators[a] for a in monomial
-            )
-            result += math.prod(factors, start=self.domain.one * factor.numerator / factor.denominator)
+            powers = tuple(map(monomial.count, self._atoms)) or (0,)
+            inverses = tuple(atom for atom in monomial if atom.op == "inv")
+            numerators.setdefault(inverses, {})[powers] = sympy.QQ(factor.numerator, factor.denominator)
+        field, result = self.domain.field, self.domain.zero
+        for inverses, numerator in numerators.items():
+            denominator = math.prod((self.element(atom.args[0]) for atom in inverses), start=field.one)
+            result += field(field.ring(numerator)) / denominator
         return result
 
     def term(self, element: Any) -> Num:
         return self.polynomial(element.numer) / self.polynomial(element.denom)
 
     def polynomial(self, polynomial: Any) -> Num:
-        return terms.total(
-            math.prod(
-                (of(atom) ** power for atom, power in zip(self._atoms, powers, strict=False)),
-                start=number(Fraction(int(factor.numerator), int(factor.denominator))),
-            )
-            for powers, factor in polynomial.terms()
+        def monomial(powers: tuple[int, ...]) -> Monomial:
+            return tuple(atom for atom, power in zip(self._atoms, powers, strict=False) for _ in range(power))
+
+        return Num(
+            {
+                monomial(powers): Fraction(int(x.numerator), int(x.denominator))
+                for powers, x in polynomial.terms()
+            }
         )
 
 
@@ -57,6 +63,11 @@ def reduced(value: Num) -> Num:
         return value
     field = _Field([value])
     return field.term(field.element(value))
+
+
+def common_denominator(values: Sequence[Num]) -> Num:
+    field = _Field(values)
+    return field.polynomial(reduce(lambda a, b: a.lcm(b), (field.element(value).denom for value in values)))
 
 
 def keeps_sign(value: Num, at: Valuation, *, strict: bool = False) -> Node:

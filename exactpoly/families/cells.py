@@ -74,7 +74,8 @@ class Cell:
         gap = formula.args[0]
         maxima = {atom: x for atom, x in terms.split(gap, self.unknowns)[1].items() if atom.op == "max"}
         rising = [(atom, factor) for atom, factor in maxima.items() if self._at(factor) > 0]
-        if not rising or len(maxima) > _MOST_MAXIMA:
+        # Ties among the coordinates of a minimiser, the u.v variables, do not matter to the link.
+        if not rising or len(maxima) > _MOST_MAXIMA or any(name.startswith("u.v") for name in gap.names):
             return None
         atom, factor = rising[0]
         rest, entries = gap - factor * terms.of(atom), [part.args[1:] for part in atom.args]

@@ -97,7 +97,7 @@ def _piecewise(symbols: Sequence[Any], data: Sequence[Datum]) -> Iterator[Any]:
             left = set(range(len(points)))
             chosen: list[tuple[Fraction, ...]] = []
             while left and touches and len(chosen) < _MOST_PIECES:
-                chosen.append(max(touches, key=lambda plane: len(touches[plane] & left)))
+                chosen.append(max((len(touched & left), plane) for plane, touched in touches.items())[1])
                 left -= touches[chosen[-1]]
             if not left and len(chosen) > 1:
                 formula = extreme(kind, [_height(plane, symbols) for plane in chosen])

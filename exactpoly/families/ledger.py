@@ -1,9 +1,12 @@
 """The record of a proof in progress: each statement that z3 has confirmed, with its script."""
 
+import random
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice
 
 import sympy
 
@@ -16,11 +19,13 @@ from exactpoly.families.multipliers import Combination, combination_at
 from exactpoly.families.notation import formula_text, related, written
 from exactpoly.families.proof import ProofCase
 from exactpoly.families.ranges import Range
-from exactpoly.families.rewriting import Valuation, Values, substitute
+from exactpoly.families.rewriting import Valuation, Values, nodes, substitute
 from exactpoly.families.solver import Solver, Stuck, Unsatisfiable
 from exactpoly.families.terms import FALSE, TRUE, Node, Num, both, conjuncts, either
 
 _MOST_PARTS = 24
+# Sizes below `_ROOM` are drawn `_TRIES` times, and the best of the first few that fit is taken.
+_ROOM, _TRIES, _CANDIDATES = 16, 600, 8
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,11 @@ class Ledger:
         violation = statement.violation
         if violation == FALSE or violation in self._proved:
             return
+        # Other solvers seldom manage products of sizes and coordinates unless these come in parts.
+        if statement.kind in ("regret", "calibration", "separation") and _multiplies_sizes(violation):
+            with suppress(Failure, Stuck):
+                if self._establish_in_parts(statement):
+                    return
         facts = [self.range.condition, violation]
         try:
             try:
@@ -105,9 +115,8 @@ class Ledger:
                 *maxima,
                 f"the last {len(part.rows)} inequalities have the weights {weights}",
             )
-            self._record(
-                Statement(statement.kind, title, both([given, part.valid, *part.rows]), FALSE, blocks)
-            )
+            assumptions = both([given, part.valid, *part.rows])
+            self._record(Statement(statement.kind, title, assumptions, FALSE, blocks), part.products)
         title = f"{statement.title}: the parts cover every size"
         self._record(
             Statement(statement.kind, title, given, either(part.valid for part in parts), statement.blocks)
@@ -116,21 +125,24 @@ class Ledger:
 
     def _roomy(self, facts: Node) -> Values | None:
         """Values at which few blocks are empty, so that what is learnt there holds widely."""
-        if (found := self.solver.find([facts])) is None:
-            return None
-        for fact in conjuncts(facts):
-            if fact.op == "le" and fact.args[0].is_integer:
-                with suppress(Stuck):
-                    better = self.solver.decide([facts, roomy := fact.args[0] + 2 <= 0], patient=False)
-                    if not isinstance(better, Unsatisfiable):
-                        facts, found = facts & roomy, better
-        return found
+        counts = sorted(node.args[0] for node in nodes(facts) if node.op == "int")
+        gaps = [
+            fact.args[0] for fact in conjuncts(facts) if fact.op in ("le", "lt") and fact.args[0].is_integer
+        ]
+        chance = random.Random(0)
+        points = ({name: Fraction(chance.randrange(_ROOM)) for name in counts} for _ in range(_TRIES))
+        reals = self.range.point(self.solver.find([self.range.condition]) or {})
+        inside = (at for point in points if (at := Valuation(reals | point)).confirms(facts))
+        best = max(
+            islice(inside, _CANDIDATES), key=lambda at: sum(min(-at(gap), 2) for gap in gaps), default=None
+        )
+        return self.solver.find([facts]) if best is None else best.values
 
     def _at(self, sample: Values) -> Node:
         return both(self.range.variables[name].equals(x) for name, x in self.range.point(sample).items())
 
-    def _record(self, statement: Statement) -> None:
-        answer = self.solver.decide([self.range.condition, statement.violation])
+    def _record(self, statement: Statement, consequences: Node = TRUE) -> None:
+        answer = self.solver.decide([self.range.condition, statement.violation, consequences])
         if not isinstance(answer, Unsatisfiable):
             raise Stuck("z3 did not confirm a part of a statement")
         self._proved[statement.violation] = statement, answer.script
@@ -173,3 +185,13 @@ class Ledger:
             comments = [statement.title, *statement.blocks, "The expected answer is unsat."]
             scripts[name] = "".join(f"; {ascii(line)[1:-1]}\n" for line in comments) + script
         return cases, scripts
+
+
+def _multiplies_sizes(formula: Node) -> bool:
+    gaps = (node.args[0] for node in nodes(formula) if node.op in ("le", "lt"))
+    return any(
+        unknowns_of(*monomial)
+        and any(atom.op == "int" and atom.args[0].startswith("m.") for atom in monomial)
+        for gap in gaps
+        for monomial in gap.terms
+    )

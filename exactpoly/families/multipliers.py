@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from exactpoly.families import terms
-from exactpoly.families.algebra import keeps_sign, reduced
+from exactpoly.families.algebra import common_denominator, keeps_sign, reduced
 from exactpoly.families.cells import Cell, unknowns_of
 from exactpoly.families.line import branch_at
 from exactpoly.families.rewriting import Valuation, Values, nodes, substitute
@@ -27,6 +27,8 @@ class Combination:
     weights: tuple[Num, ...]
     # What each new variable in the rows stands for.
     maxima: dict[str, Num]
+    # The rows times their weights, and the sign of their sum. With these a solver needs only linear reasoning.
+    products: Node
 
 
 @dataclass(frozen=True)
@@ -125,4 +127,13 @@ def combination_at(formula: Node, sample: Values) -> Combination | None:
     ]
     rows = tuple(row.gap < 0 if row.is_strict else row.gap <= 0 for row in used)
     maxima = {name: terms.of(atom) for atom, name in found.maxima.items() if name in both(rows).names}
-    return Combination(both(valid), rows, tuple(weights.values()), maxima)
+    products = [weights[name] * row.gap for name, row in zip(names, used, strict=True)]
+    scale = common_denominator(products)
+    scale = scale if at(scale) > 0 else -scale
+    *scaled, rest = (reduced(product * scale) for product in (*products, gap))
+    first_strict = next((place for place, row in enumerate(used) if row.is_strict), None)
+    signs = [product < 0 if place == first_strict else product <= 0 for place, product in enumerate(scaled)]
+    valid.append(keeps_sign(scale, at, strict=True))
+    return Combination(
+        both(valid), rows, tuple(weights.values()), maxima, both([*signs, rest >= 0 if strict else rest > 0])
+    )

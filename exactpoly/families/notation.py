@@ -65,6 +65,7 @@ def _with_minimum(monomial: Monomial, factor: Fraction) -> tuple[Monomial, Fract
 class _Writer:
     def __init__(self, *, latex: bool) -> None:
         self._latex = latex
+        self._atoms: dict[Node, str] = {}
 
     def _pick(self, text: str, latex: str) -> str:
         return latex if self._latex else text
@@ -103,9 +104,14 @@ class _Writer:
         return f"({self._polynomial(value)})" if len(value.terms) > 1 else self._polynomial(value)
 
     def _atom(self, atom: Node) -> str:
+        if atom not in self._atoms:
+            self._atoms[atom] = self._spelled(atom)
+        return self._atoms[atom]
+
+    def _spelled(self, atom: Node) -> str:
         if atom.op in ("real", "int"):
-            name = atom.args[0]
-            return self._pick(name.replace(".", "_"), sympy.latex(sympy.Symbol(name.replace(".", "_"))))
+            name: str = atom.args[0].replace(".", "_")
+            return str(sympy.latex(sympy.Symbol(name))) if self._latex else name
         if atom.op in ("max", "min"):
             entries = ", ".join(self._entry(*part.args[1:]) for part in atom.args)
             return self._pick(f"{atom.op}({entries})", rf"\{atom.op}({entries})")

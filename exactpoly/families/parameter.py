@@ -14,6 +14,7 @@ from exactpoly.errors import InputError, Undecided, suggestion
 from exactpoly.families.algebra import to_sympy
 from exactpoly.families.cases import Case
 from exactpoly.families.fixed import FixedReduction
+from exactpoly.families.formulas import tidy_maximum
 from exactpoly.families.instance import read_instance
 from exactpoly.families.ledger import Ledger
 from exactpoly.families.line import branch_at, solutions, stretches
@@ -231,7 +232,7 @@ def _constant(witnesses: list[Witness], at: Valuation) -> Any:
     if any(at(witness.cost) <= 0 for witness in valid):
         return None
     ratio = max((witness.regret / witness.cost for witness in valid), key=at, default=ZERO)
-    return sympy.factor(to_sympy(branch_at(ratio, at)))
+    return tidy_maximum([to_sympy(branch_at(ratio, at))])
 
 
 def _joined(left: Piece, right: Piece, symbol: Any) -> Piece | None:

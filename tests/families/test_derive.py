@@ -1,0 +1,75 @@
+"""Closed forms, proved and conjectured."""
+
+from fractions import Fraction
+
+import pytest
+import sympy
+
+from exactpoly.catalogue import open_problem
+from exactpoly.families import derive as derive_module
+from exactpoly.families.derive import derive
+from exactpoly.families.fitting import guesses
+from tests.support import run_json
+
+n, k = sympy.symbols("n k")
+
+
+@pytest.fixture(autouse=True)
+def few_instances(monkeypatch):
+    monkeypatch.setattr(derive_module, "_SECONDS_FOR_INSTANCES", 2.0)
+
+
+def test_abstaining_with_its_exception():
+    status, answer = run_json("derive", "crammer-singer", "--for", "n >= 2", "--set", "tau=1/4")
+    constant = answer["regret_constant"]
+    assert (status, constant["formula"], constant["status"]) == (0, "2", "proved")
+    assert (constant["range"], constant["exceptions"]) == ("n >= 2 and n >= 3", {"n = 2": "4/5"})
+    assert (answer["embeds_scale"]["formula"], answer["bayes_risk"]["formula"]) == (
+        "2",
+        "min(1, 2*(1 - max(p)))",
+    )
+    label, abstain = answer["embedded_loss"]["parts"]
+    assert (label["count"], "condition" in label, abstain["count"], "condition" in abstain) == (
+        "n",
+        False,
+        "1",
+        True,
+    )
+    assert answer["envelope"]["parts"][1]["condition"].startswith("u[j] - u[y1] < 2*eps - 1")
+    assert answer["envelope"]["status"] == "conjectured"
+
+
+def test_the_top_k_constant_and_separation_are_proved():
+    found = derive(open_problem("top-k"), ["1 <= k < n"])
+    constant, separation = found["regret_constant"], found["separation"]
+    assert (constant.expression, constant.status) == (1 + sympy.Max(k, n - k), "proved")
+    assert (separation.expression, separation.status) == (1 / (2 * sympy.Max(k, n - k)), "proved")
+    assert r"\binom{n}{k}" in found.latex()
+
+
+def test_outside_the_class_nothing_is_called_proved():
+    found = derive(open_problem("all-threshold"), ["n >= 2"], time_limit=6)
+    assert found["embeds_scale"].expression == 2
+    assert {formula.status for formula in found.formulas.values()} == {"conjectured"}
+    assert "envelope" in found.missing
+
+
+def table(function, sizes):
+    return [((Fraction(a), Fraction(b)), Fraction(function(a, b))) for a in sizes for b in range(1, a)]
+
+
+@pytest.mark.parametrize(
+    ("function", "formula"),
+    [
+        (lambda a, b: Fraction(a, 2 * (a - 1)), n / (2 * (n - 1))),
+        (lambda a, b: 1 + max(b, a - b), 1 + sympy.Max(k, n - k)),
+        (lambda a, b: Fraction(1, 2 * max(b, a - b)), 1 / (2 * sympy.Max(k, n - k))),
+    ],
+)
+def test_fitting(function, formula):
+    guess = next(guesses([n, k], table(function, range(2, 7)), table(function, [7])))
+    assert sympy.simplify(guess - formula) == 0
+
+
+def test_a_fit_must_hold_on_unseen_sizes():
+    assert not list(guesses([n, k], table(lambda a, b: a, range(2, 6)), table(lambda a, b: a + 1, [6])))

@@ -1,0 +1,46 @@
+"""Catalogue families with parts replaced, and a second solver."""
+
+import copy
+
+import cvc5
+
+from exactpoly.catalogue import open_problem
+from exactpoly.model.reader import ProblemFile
+
+LABELS = "r in labels"
+ABSTAIN = (None, None, "abstain")
+ARGMAX = (LABELS, "u[r] >= max(u)", "r")
+MARGIN = ["n >= 3", "0 < tau < 1"]
+CODES = ["d >= 2", "0 < tau < 1"]
+THRESHOLD = ["n >= 3", "-1 < tau < 1"]
+MARGIN_CONSTANT = "1/(2*min(tau, 1 - tau))"
+THRESHOLD_CONSTANT = "1/(2*(1 - abs(tau)))"
+
+
+def variant(name, loss=None, link=None, *, domain=None, abstain=None, **parameters):
+    """A link rule is a table, or (for, when, report)."""
+    document = copy.deepcopy(open_problem(name).document)
+    document["surrogate"] |= {key: value for key, value in (("loss", loss), ("domain", domain)) if value}
+    document["parameters"] |= parameters
+    if abstain:
+        document["target"][1]["loss"] = abstain
+    if link:
+        document["link"] = [
+            rule
+            if isinstance(rule, dict)
+            else {k: v for k, v in zip(("for", "when", "report"), rule, strict=True) if v}
+            for rule in link
+        ]
+    return ProblemFile(name, document)
+
+
+def cvc5_answer(script):
+    manager = cvc5.TermManager()
+    solver = cvc5.Solver(manager)
+    solver.setOption("tlimit-per", "60000")
+    parser = cvc5.InputParser(solver)
+    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "obligation")
+    answers = []
+    while not (command := parser.nextCommand()).isNull():
+        answers.append(command.invoke(solver, parser.getSymbolManager()))
+    return "".join(answers).strip()
