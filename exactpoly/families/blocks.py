@@ -123,7 +123,7 @@ class Expansion:
         self._named = {
             mark: (place, 0)
             for place, block in enumerate(layout.blocks)
-            for mark in block.marks
+            for mark in sorted(block.marks)
             if mark[0] == "#"
         }
         self._done: dict[object, Any] = {}

@@ -13,7 +13,7 @@ from exactpoly.analysis.separation import separation
 from exactpoly.families.cases import Reduction, establish_calibration, establish_ratio
 from exactpoly.families.fixed import FixedReduction
 from exactpoly.families.ledger import Ledger
-from exactpoly.families.listings import Outside
+from exactpoly.families.listings import Outside, Universe
 from exactpoly.families.reduction import BlockReduction
 from exactpoly.families.rewriting import Valuation, Values
 from exactpoly.families.terms import ONE, TRUE, ZERO, Node, Num, truth
@@ -122,7 +122,11 @@ class Separation(Claim):
     def argue(self, reduction: Reduction, ledger: Ledger) -> None:
         bound, cases = self.bound, reduction.separation_cases(self.norm)
         ledger.require("the bound has a value", bound.defined)
-        if not self.or_miscalibrated:
+        # A link that is separated by some ε > 0 is calibrated.
+        is_separated = "<" not in bound.relation and ledger.shows(
+            Universe(ONE), "the bound is positive", bound.value > 0
+        )
+        if not self.or_miscalibrated and not is_separated:
             establish_calibration(reduction.cases, ledger)
         if "<" not in bound.relation:
             establish_ratio("separation", cases, ONE, bound.value, ledger, strict=bound.relation == ">")

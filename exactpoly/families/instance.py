@@ -6,6 +6,7 @@ The ordinary reader does the work. To it a parameter is one more variable, and s
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 from exactpoly.errors import InputError
 from exactpoly.families import terms
@@ -30,6 +31,7 @@ from exactpoly.piecewise.expression import (
 
 # No name in a file can clash with these.
 _OPERATIONS: dict[type[ast.operator], str] = {ast.Mult: "(*)", ast.Div: "(/)", ast.Pow: "(**)"}
+_BRACES = "({})"
 _LARGEST_EXPONENT = 8
 
 
@@ -58,6 +60,11 @@ def read_instance(scope: Range, example: Problem) -> Instance:
 
 
 class _Products(ast.NodeTransformer):
+    def visit_Set(self, node: ast.expr) -> ast.expr:
+        return ast.Call(ast.Name(_BRACES), [cast(ast.expr, self.generic_visit(node))], [])
+
+    visit_SetComp = visit_Set
+
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         (_, first), *rest = operands(node)
         result: ast.expr = self.visit(first)
@@ -85,6 +92,7 @@ class _Reading(Reading):
 
     def _read_parameters(self, settings: object) -> None:
         self.names.update({name: self._operation(kind()) for kind, name in _OPERATIONS.items()})
+        self.names[_BRACES] = self._without_parameters
         super()._read_parameters(settings)  # type: ignore[arg-type]
 
     def _tree(self, given: object) -> ast.expr:
@@ -92,6 +100,15 @@ class _Reading(Reading):
             return ast.Constant(given)  # type: ignore[arg-type]
         tree: ast.expr = _Products().visit(super()._tree(given))
         return tree
+
+    def _without_parameters(self, entries: tuple[object, ...]) -> tuple[object, ...]:
+        """Braces drop repeats and sort, so what they hold may change at single values of a parameter."""
+        for entry in entries:
+            if isinstance(entry, Expression | Condition):
+                term = self._formula(entry) if isinstance(entry, Condition) else self._number(entry)
+                if term.names - {VECTOR, *self._marks}:
+                    raise InputError("braces around a term that depends on it")
+        return entries
 
     def _operation(self, operation: ast.operator) -> Callable[[object, object], object]:
         def applied(left: object, right: object) -> object:

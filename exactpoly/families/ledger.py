@@ -67,7 +67,7 @@ class Ledger:
         if violation == FALSE or violation in self._proved:
             return
         # Other solvers seldom manage products of sizes and coordinates unless these come in parts.
-        if statement.kind in ("regret", "calibration", "separation") and _multiplies_sizes(violation):
+        if statement.kind in ("regret", "calibration") and _multiplies_sizes(violation):
             with suppress(Failure, Stuck):
                 if self._establish_in_parts(statement):
                     return

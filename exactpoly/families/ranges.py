@@ -290,9 +290,18 @@ def _mentioned(tree: ast.expr, known: Sequence[str]) -> list[str]:
 
 
 def _is_size(file: ProblemFile, settings: Settings, name: str, default: Fraction) -> bool:
-    """Whether the file needs the parameter to be an integer."""
-    try:
-        file.problem({**settings, name: default + Fraction(1, 1009)})
-    except InputError as error:
-        return "an integer" in str(error)
-    return False
+    """Whether the parameter is an integer, and the file needs it to be one."""
+
+    def integer_error(value: Fraction) -> InputError | None:
+        try:
+            file.problem({**settings, name: value})
+        except InputError as error:
+            return error if "an integer" in str(error) else None
+        return None
+
+    # Otherwise the error would be blamed on every parameter, and real ones would be taken for integers.
+    if error := integer_error(default):
+        raise InputError(
+            f"{error}; the file's own values must be valid, to tell which parameters are integers"
+        )
+    return default.denominator == 1 and integer_error(default + Fraction(1, 1009)) is not None

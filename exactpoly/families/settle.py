@@ -35,6 +35,10 @@ def settle(scope: Range, claim: Claim, solver: Solver) -> FamilyResult:
         if (ledger := attempt.proof()) is not None:
             cases, obligations = ledger.written_out()
             where = f" whenever {scope.text()}" if scope.texts else ""
+            kinds = [
+                f"{name} is {'an integer' if name in scope.sizes else 'real'}" for name in scope.variables
+            ]
+            ledger.outline[:0] = [f"Here {', '.join(kinds)}."] if kinds else []
             parts = (tuple(ledger.outline), tuple(cases), obligations, tuple(attempt.search.checked))
             return FamilyResult("proved", f"{claim}{where}", None, None, *parts)
         # The search stops quietly at the time limit, which the reason should name.

@@ -216,7 +216,9 @@ class SymbolicReader:
             reached = result if join is both else ~result
             if reached != FALSE:
                 with self._assuming(reached):
-                    result = join([result, self.condition(self.read(operand, scope))])
+                    if not isinstance(part := self.read(operand, scope), Node):
+                        raise Outside("'and' or 'or' on something other than conditions")
+                    result = join([result, part])
         return result
 
     def _comparison(self, node: ast.Compare, scope: Scope) -> Value:
@@ -330,7 +332,7 @@ class SymbolicReader:
         return found
 
     def _call(self, node: ast.Call, scope: Scope) -> Value:
-        if not isinstance(node.func, ast.Name) or node.keywords:
+        if not isinstance(node.func, ast.Name) or node.keywords or node.func.id in scope:
             raise Outside("a call of this form")
         arguments = [self.read(argument, scope) for argument in node.args]
         if node.func.id not in self.definitions:
