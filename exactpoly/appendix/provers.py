@@ -42,7 +42,7 @@ def provers(claim: Claim, assertion: Assertion, *, holds: bool) -> list[Prover]:
         if value == holds:
             # A surrogate that embeds a multiple of the target has a calibrated link, if not the given one.
             any_link = [partial(embeds, scale="0", relation=">=")]
-            return [prove] * has_link + (any_link if key == "link_exists" or not has_link else [])
+            return [prove, *(any_link if key == "link_exists" or not has_link else [])]
         return [prove_miscalibrated] if has_link and key == "calibrated" else []
     norm = key.partition(".")[2] or claim.norm
     if not has_link or (norm == "2" and key != "regret_constant"):

@@ -101,7 +101,7 @@ class Verification:
         lines = [f"{'status':<11}{'evidence':<13}claim"]
         for claim in self.claims:
             status = claim.status if claim.status == "confirmed" else claim.status.upper()
-            scope = f"  [{shorten(claim.scope)}]" if claim.scope else ""
+            scope = f" [{shorten(claim.scope)}]" if claim.scope else ""
             lines.append(f"{status:<11}{claim.evidence or '-':<13}{_printable(claim.name + scope)}")
             if claim.status != "confirmed":
                 reason = textwrap.wrap(_printable(claim.reason), _LINE_WIDTH - 26, break_on_hyphens=False)
@@ -139,7 +139,7 @@ def verify(
     --------
     >>> result = verify("bep-inf-ball")
     >>> [(claim.status, claim.evidence) for claim in result.claims]
-    [('confirmed', 'certificate'), ('confirmed', 'certificate')]
+    [('refuted', 'certificate'), ('confirmed', 'certificate')]
     """
     heading, listed = read_claims(claims)
     with closing(Pool(time_limit, jobs, progress)) as pool:

@@ -25,40 +25,109 @@ report = 1
 report = -1
 """
 CASES = {
-    "every size": (LLW | {"for": ["n >= 2"], "regret_constant": "<= 1", "embeds_scale": "n"}, "confirmed", "smt"),
+    "every size": (
+        LLW | {"for": ["n >= 2"], "regret_constant": "<= 1", "embeds_scale": "n"},
+        "confirmed",
+        "smt",
+    ),
     "a bound that fails late": (LLW | {"for": "n >= 2", "embeds_scale": "<= 6"}, "refuted", "certificate"),
     "false at every value": (HINGE | {"for": ["threshold >= 1"], "calibrated": False}, "confirmed", "smt"),
-    "false at only some": (HINGE | {"for": ["threshold >= 0"], "calibrated": False}, "refuted", "certificate"),
-    "one bad value": ({"problem": "needle.toml", "for": ["0 < t < 1"]} | CALIBRATED, "refuted", "certificate"),
+    "false at only some": (
+        HINGE | {"for": ["threshold >= 0"], "calibrated": False},
+        "refuted",
+        "certificate",
+    ),
+    "one bad value": (
+        {"problem": "needle.toml", "for": ["0 < t < 1"]} | CALIBRATED,
+        "refuted",
+        "certificate",
+    ),
     "implied by calibration": (BEP | {"fisher_consistent": True, "link_exists": True}, "confirmed", "smt"),
     "true, with no proof": (HINGE | {"for": ["threshold >= 0"], "corners": 3}, "undecided", None),
     "false, with no proof": (LLW | {"for": ["n >= 2"], "corners": "<= 3"}, "refuted", "computed"),
     "a finite range": (LLW | {"for": ["2 <= n <= 4"], "corners": "2**n - 1"}, "confirmed", "computed"),
     "its last value": (LLW | {"for": ["2 <= n <= 6"], "corners": "< 63"}, "refuted", "computed"),
-    "a bound with no value": (HINGE | {"for": "abs(threshold) < 1", "regret_constant": "<= 1/threshold**2 + 1/(1 - abs(threshold))"}, "refuted", "computed"),
+    "a bound with no value": (
+        HINGE
+        | {"for": "abs(threshold) < 1", "regret_constant": "<= 1/threshold**2 + 1/(1 - abs(threshold))"},
+        "refuted",
+        "computed",
+    ),
     "iff": (HINGE | CALIBRATED | {"iff": "abs(threshold) < 1"}, "confirmed", "smt"),
     "iff, too wide": (HINGE | CALIBRATED | {"iff": "-1 < threshold <= 1"}, "refuted", "certificate"),
     "iff, too narrow": (HINGE | CALIBRATED | {"iff": "-1 < threshold < 0.999"}, "refuted", "certificate"),
     "iff, of a denial": (HINGE | {"calibrated": False, "iff": "abs(threshold) >= 1"}, "confirmed", "smt"),
-    "iff, of a bound": (BEP | {"problem": "bep", "set": {"d": 2}, "regret_constant": "<= 2", "iff": "1/4 <= tau <= 3/4"}, "confirmed", "smt"),
-    "iff, of a bound, too narrow": (BEP | {"set": {"d": 2}, "regret_constant": "<= 2", "iff": "1/4 < tau <= 3/4"}, "refuted", "certificate"),
-    "iff, of a lower bound": (HINGE | {"for": "0 <= threshold < 1", "regret_constant": ">= 2", "iff": "threshold >= 1/2"}, "confirmed", "smt"),
-    "iff, of a value": (HINGE | {"for": "0 <= threshold < 1", "separation.inf": 1, "iff": "threshold == 0"}, "confirmed", "smt"),
+    "iff, of a bound": (
+        BEP | {"problem": "bep", "set": {"d": 2}, "regret_constant": "<= 2", "iff": "1/4 <= tau <= 3/4"},
+        "confirmed",
+        "smt",
+    ),
+    "iff, of a bound, too narrow": (
+        BEP | {"set": {"d": 2}, "regret_constant": "<= 2", "iff": "1/4 < tau <= 3/4"},
+        "refuted",
+        "certificate",
+    ),
+    "iff, of a lower bound": (
+        HINGE | {"for": "0 <= threshold < 1", "regret_constant": ">= 2", "iff": "threshold >= 1/2"},
+        "confirmed",
+        "smt",
+    ),
+    "iff, of a value": (
+        HINGE | {"for": "0 <= threshold < 1", "separation.inf": 1, "iff": "threshold == 0"},
+        "confirmed",
+        "smt",
+    ),
     "a strict bound": (HINGE | {"for": "0 < threshold < 1", "regret_constant": "> 1"}, "confirmed", "smt"),
-    "some link": (HINGE | {"for": "threshold >= 1", "link_exists": True}, "confirmed", "smt"),
-    "iff, of a free epsilon": (HINGE | {"epsilon": "eps", "in_envelope": True, "iff": "eps <= 1"}, "confirmed", "smt"),
-    "iff, of a free epsilon, too narrow": (HINGE | {"epsilon": "eps", "in_envelope": True, "iff": "eps < 1"}, "refuted", "certificate"),
-    "iff, of listed values": (HINGE | CALIBRATED | {"each": {"threshold": [0, 1, 2]}, "iff": "threshold < 1"}, "confirmed", "certificate"),
-    "iff, of listed values, wrong": (HINGE | CALIBRATED | {"each": {"threshold": [0, "1/2"]}, "iff": "threshold < 1/4"}, "refuted", "certificate"),
+    "some link": ({"problem": "bep", "for": ["d >= 1", "tau >= 1"], "link_exists": True}, "confirmed", "smt"),
+    "iff, of a free epsilon": (
+        HINGE | {"epsilon": "eps", "in_envelope": True, "iff": "eps <= 1"},
+        "confirmed",
+        "smt",
+    ),
+    "iff, of a free epsilon, too narrow": (
+        HINGE | {"epsilon": "eps", "in_envelope": True, "iff": "eps < 1"},
+        "refuted",
+        "certificate",
+    ),
+    "iff, of listed values": (
+        HINGE | CALIBRATED | {"each": {"threshold": [0, 1, 2]}, "iff": "threshold < 1"},
+        "confirmed",
+        "certificate",
+    ),
+    "iff, of listed values, wrong": (
+        HINGE | CALIBRATED | {"each": {"threshold": [0, "1/2"]}, "iff": "threshold < 1/4"},
+        "refuted",
+        "certificate",
+    ),
     "each": ({"problem": "bep", "each": {"d": [1, 2]}} | CALIBRATED, "confirmed", "certificate"),
     "each, one false": ({"problem": "bep-l1", "each": {"d": [2, 3]}} | CALIBRATED, "refuted", "certificate"),
-    "each, filtered": ({"problem": "top-k", "each": {"n": [2, 3], "k": [1, 2]}, "for": "k < n", "embeds_scale": 1}, "confirmed", "certificate"),
-    "proved": (HINGE | {"for": "abs(threshold) <= 1/2", "status": "proved", "constant": 2}, "confirmed", "smt"),
-    "not proved": (HINGE | {"for": "abs(threshold) <= 1/2", "status": "proved", "constant": 1}, "refuted", "certificate"),
-    "refuted there": (HINGE | {"for": "threshold >= 0", "status": "refuted", "parameters": {"threshold": 1}}, "confirmed", "certificate"),
+    "each, filtered": (
+        {"problem": "top-k", "each": {"n": [2, 3], "k": [1, 2]}, "for": "k < n", "embeds_scale": 1},
+        "confirmed",
+        "certificate",
+    ),
+    "proved": (
+        HINGE | {"for": "abs(threshold) <= 1/2", "status": "proved", "constant": 2},
+        "confirmed",
+        "smt",
+    ),
+    "not proved": (
+        HINGE | {"for": "abs(threshold) <= 1/2", "status": "proved", "constant": 1},
+        "refuted",
+        "certificate",
+    ),
+    "refuted there": (
+        HINGE | {"for": "threshold >= 0", "status": "refuted", "parameters": {"threshold": 1}},
+        "confirmed",
+        "certificate",
+    ),
     "not refuted": (HINGE | {"for": "abs(threshold) < 1", "status": "refuted"}, "refuted", "smt"),
-    "refuted outside the range": (HINGE | {"for": "threshold >= 2", "parameters": {"threshold": 1}}, "refuted", "computed"),
-}  # fmt: skip
+    "refuted outside the range": (
+        HINGE | {"for": "threshold >= 2", "parameters": {"threshold": 1}},
+        "refuted",
+        "computed",
+    ),
+}
 
 
 @pytest.fixture(scope="module")
