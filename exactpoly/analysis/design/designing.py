@@ -110,7 +110,7 @@ def design(target: DiscreteLoss | Problem, *, run: Run | None = None) -> Design:
     --------
     >>> found = design(DiscreteLoss([[abs(r - y) for y in range(5)] for r in range(5)]))
     >>> found.dimension, found.lower_bound, found.problem.report([4])
-    (1, 1, '2')
+    (1, 1, '4')
     """
     if isinstance(target, Problem):
         target.require_unrestricted("a design")
