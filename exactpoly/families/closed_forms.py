@@ -18,7 +18,8 @@ from exactpoly.families.rewriting import Valuation, Values
 from exactpoly.families.terms import FALSE, ONE, TRUE, Node, Num, maximum, truth
 from exactpoly.families.witnesses import worst_at
 
-_SEEDS = 3
+# These turns of `Range.generic` give a second size that is small, and large, beside the first.
+_SEEDS = (0, 2)
 _REFINEMENTS = 10
 
 
@@ -46,7 +47,7 @@ def worst_ratio(
             ratios.append(ratio)
         return is_new
 
-    for turn in range(_SEEDS):
+    for turn in _SEEDS:
         learn(scope.generic(solver, turn=turn))
     for _ in range(_REFINEMENTS):
         for ratio in list(ratios):

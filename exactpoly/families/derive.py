@@ -33,7 +33,7 @@ from exactpoly.families.terms import both
 from exactpoly.model.problem import Problem
 from exactpoly.model.reader import ProblemFile, Settings
 
-_SECONDS_FOR_A_PROOF = 40.0
+_SECONDS_FOR_A_PROOF = 90.0
 _SECONDS_FOR_INSTANCES = 5.0
 _EXCEPTIONS = 2
 

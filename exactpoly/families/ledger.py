@@ -76,8 +76,9 @@ class Ledger:
             try:
                 answer = self.solver.decide(facts, patient=not unknowns_of(violation))
             except Stuck:
-                if unknowns_of(violation) and self._establish_in_parts(statement):
-                    return
+                with suppress(Stuck):
+                    if unknowns_of(violation) and self._establish_in_parts(statement):
+                        return
                 answer = self.solver.decide(facts)
         except Stuck as error:
             raise Undecided(f"{error}: {statement.title}") from None

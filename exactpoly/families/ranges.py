@@ -24,7 +24,7 @@ from exactpoly.piecewise.numbers import compact
 
 _ROUND_VALUES = [Fraction(x) for x in ("1/2", "1/4", "3/4", 0, 1, "-1/2", "1/3", 2, -1, "1/10", "3/2", 5)]
 # Values at which nothing should tie by accident.
-_GENERIC_SIZES = (11, 4, 7, 3, 19)
+_GENERIC_SIZES = (17, 5, 19, 14, 13, 3)
 _GENERIC_REALS = [Fraction(x, 101) for x in (31, 73, -37, 13, 157, -83, 347)]
 _MOST_SIZES_AT_A_LEVEL = 12
 _FEW_LABELS = 64

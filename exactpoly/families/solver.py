@@ -19,6 +19,7 @@ from exactpoly.families.terms import FALSE, Node, both, of
 # Each attempt is a strategy and its share of seconds. Which one is fast varies from query to query.
 _ATTEMPTS = (("smt", 0.5), ("nlsat", 1.0), ("smt", 3.0), ("shuffled", 3.0), ("nlsat", 12.0))
 _ROUNDINGS = 40
+_MOST_SLOWDOWN = 6.0
 
 
 class Stuck(Undecided):
@@ -34,6 +35,7 @@ class Solver:
     def __init__(self, time_limit: float | None) -> None:
         self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
         self._context = z3.Context()
+        self._started = time.monotonic(), time.process_time()
 
     def remaining(self) -> float:
         """The seconds that are left. Raises `OutOfTime` if there are none."""
@@ -88,7 +90,7 @@ class Solver:
     def _run(self, text: str, names: Iterable[str], patient: bool) -> dict[str, Fraction] | None:
         for strategy, seconds in _ATTEMPTS if patient else _ATTEMPTS[:2]:
             solver = self._strategy(strategy)
-            solver.set("timeout", math.ceil(1000 * min(seconds, self.remaining())))
+            solver.set("timeout", math.ceil(1000 * min(seconds * self._slowdown(), self.remaining())))
             solver.from_string(text)
             verdict = solver.check()
             if verdict == z3.unsat:
@@ -101,6 +103,11 @@ class Solver:
                 raise KeyboardInterrupt
         self.remaining()
         raise Stuck("z3 could not decide a statement")
+
+    def _slowdown(self) -> float:
+        """z3 counts seconds on the clock, so on a busy machine it gets more of them."""
+        waited, worked = time.monotonic() - self._started[0], time.process_time() - self._started[1]
+        return min(max(waited / max(worked, 0.1), 1.0), _MOST_SLOWDOWN)
 
     def _strategy(self, name: str) -> Any:
         if name == "smt":
