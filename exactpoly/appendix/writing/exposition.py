@@ -77,13 +77,14 @@ def exposition(request: Request, seconds: float) -> Iterator[tuple[str, object]]
     shown: set[str] = set()
     yield "proof", [block for exhibit in request.exhibits for block in _exhibit(claim, exhibit, shown, run)]
     if request.drawn_at is not None:
-        problem = Instance(claim, request.drawn_at, run).problem
+        problem = (instance := Instance(claim, request.drawn_at, run)).problem
         if len(problem.labels) * problem.surrogate.dimension <= _SIZE_DRAWN:
             from exactpoly.appendix.figures import plot
 
             # Some problems have nothing to draw.
             with suppress(ExactpolyError):
-                figure = plot(problem, run=run)
+                # The figure must mark the counterexample that the text gives.
+                figure = plot(problem, result=problem.target and instance.calibration, run=run)
                 yield "picture", Picture(figure.svg(), figure.tikz(), figure.caption)
 
 
