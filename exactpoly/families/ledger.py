@@ -135,7 +135,9 @@ class Ledger:
         reals = self.range.point(self.solver.find([self.range.condition]) or {})
         inside = (at for point in points if (at := Valuation(reals | point)).confirms(facts))
         best = max(
-            islice(inside, _CANDIDATES), key=lambda at: sum(min(-at(gap), 2) for gap in gaps), default=None
+            islice(inside, _CANDIDATES),
+            key=lambda at: sum(int(min(-at(gap), Fraction(2))) for gap in gaps),
+            default=None,
         )
         return self.solver.find([facts]) if best is None else best.values
 
