@@ -65,12 +65,12 @@ def random_surrogate(chance, labels, u):
 
 
 def random_problem(seed):
-    """A small problem whose target is its surrogate's trim. About half of the links are calibrated."""
+    """A small problem whose target is its surrogate's trim."""
     chance = random.Random(seed)
     u = ep.variables(chance.randint(1, 2))
     surrogate = random_surrogate(chance, chance.randint(2, 4), u)
     target = ep.analyze(ep.Problem(surrogate)).embedded
-    # How far the losses at u fall short of a report's: a link that picks the least is calibrated.
+    # A link with maxima on both sides of each rule, which is hard on the case splits.
     excess = {
         report: ep.maximum(entry - loss for entry, loss in zip(target[report], surrogate.losses, strict=True))
         for report in target.reports
