@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 from sympy.polys.matrices import DomainMatrix
 
+from exactpoly.errors import Undecided
 from exactpoly.families import terms
 from exactpoly.families.rewriting import Valuation, nodes
 from exactpoly.families.terms import ONE, TRUE, ZERO, Monomial, Node, Num, number
@@ -152,6 +153,8 @@ def from_sympy(expression: Any, variables: dict[str, Num]) -> Num:
         return variables[expression.name]
     if expression.is_Pow:
         return from_sympy(expression.base, variables) ** int(expression.exp)
+    if expression.func not in (sympy.Mul, sympy.Add, sympy.Abs, sympy.Max, sympy.Min):
+        raise Undecided("the formula would need rounding or cases, and not just maxima of rational functions")
     parts = [from_sympy(arg, variables) for arg in expression.args]
     if expression.is_Mul:
         return math.prod(parts, start=ONE)

@@ -3,8 +3,9 @@
 import math
 import operator
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from exactpoly.analysis.calibration import Calibration
 from exactpoly.analysis.embedded import analyze
@@ -15,7 +16,7 @@ from exactpoly.families.fixed import FixedReduction
 from exactpoly.families.ledger import Ledger
 from exactpoly.families.listings import Outside, Universe
 from exactpoly.families.reduction import BlockReduction
-from exactpoly.families.rewriting import Valuation, Values
+from exactpoly.families.rewriting import Valuation, Values, substitute
 from exactpoly.families.terms import ONE, TRUE, ZERO, Node, Num, truth
 from exactpoly.families.witnesses import establish_witnesses
 from exactpoly.geometry.vectors import Rational
@@ -65,6 +66,15 @@ class Claim:
 
     def __str__(self) -> str:
         return "the link is calibrated"
+
+    def at(self, sizes: Values) -> Self:
+        """The same claim, with these sizes put into its formulas."""
+        pinned = copy(self)
+        for name, part in vars(self).items():
+            if isinstance(part, Bound):
+                value, defined = substitute(part.value, sizes), substitute(part.defined, sizes)
+                vars(pinned)[name] = replace(part, value=value, defined=defined)
+        return pinned
 
     def argue(self, reduction: Reduction, ledger: Ledger) -> None:
         """Prove the claim for the ledger's range, or raise `Undecided`."""

@@ -108,7 +108,9 @@ class _Reading:
             with _under(f"link rule {number}"):
                 rules.append(self._rule(entry, constants))
         requirements = self._reader.requirements
+        width = self._choices.size if isinstance(self._choices, Choices) and self._choices.size else ONE
         others: list[Num | Node] = [
+            width,
             choice_loss,
             *constants.values(),
             domain,
@@ -119,7 +121,8 @@ class _Reading:
         others += [node for node in nodes(loss) if node.op in ("max", "top") and VECTOR not in node.names]
         if any(map(has_span, others)):
             raise Outside("a maximum over a range of numbers, other than one of terms in u in the loss")
-        width = self._choices.size if isinstance(self._choices, Choices) and self._choices.size else ONE
+        if any(node.op == "each" and node.args[0] for loss in constants.values() for node in nodes(loss)):
+            raise Outside("target: a loop over the labels in the loss of a constant report")
         parts = (loss, domain, choice_loss, constants, tuple(rules), requirements)
         return Family(self._universe, label, self._choice, width, *parts)
 

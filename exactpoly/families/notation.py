@@ -35,6 +35,23 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         """n − k, where sympy would write −k + n."""
         return sorted(expression.as_ordered_terms(), key=lambda term: bool(term.could_extract_minus_sign()))
 
+    def _print_Piecewise(self, expression: Any) -> str:
+        *cases, (otherwise, _) = expression.args
+        choices = "".join(f"{self._print(value)} if {self._print(when)} else " for value, when in cases)
+        return f"({choices}{self._print(otherwise)})"
+
+    def _print_Relational(self, relation: Any) -> str:
+        return f"{self._print(relation.lhs)} {relation.rel_op} {self._print(relation.rhs)}"
+
+    def _print_And(self, expression: Any) -> str:
+        return f"({' and '.join(map(self._print, expression.args))})"
+
+    def _print_Or(self, expression: Any) -> str:
+        return f"({' or '.join(map(self._print, expression.args))})"
+
+    def _print_floor(self, expression: Any) -> str:
+        return f"(({self._print(expression.args[0])})//1)"
+
 
 def formula_text(formula: Any) -> str:
     """A sympy formula in the language of problem files."""

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -10,6 +11,7 @@ import sympy
 
 from exactpoly.analysis.calibration import certify
 from exactpoly.analysis.run import OutOfTime
+from exactpoly.analysis.study import Study
 from exactpoly.errors import InputError, Undecided, suggestion
 from exactpoly.families.algebra import to_sympy
 from exactpoly.families.cases import Case
@@ -148,6 +150,7 @@ def solve_parameter(
         raise
     except Undecided:
         ledger, witnesses = _at_fixed_size(scope, solver)
+        _require_nothing_lost(scope, ledger.range, name, solver)
     pieces = tuple(_pieces(ledger.range, name, witnesses))
     for piece in pieces:
         result = certify(scope.problem({name: piece.example}), run=solver.run())
@@ -203,6 +206,21 @@ def _at_fixed_size(scope: Range, solver: Solver) -> tuple[Ledger, list[Witness]]
     ledger = Ledger(ledger.range.where(both(~gap.valid for gap in gaps)), solver)
     reduction = FixedReduction(instance, ledger)
     return ledger, every_worst_case(reduction, reduction.cases, ledger)
+
+
+def _require_nothing_lost(asked: Range, kept: Range, name: str, solver: Solver) -> None:
+    """The symbolic reading rules out a zero divisor even in a branch that is not taken there."""
+    for _, x in stretches([asked.condition, kept.condition], name):
+        if (
+            x is not None
+            and (at := Valuation({name: x})).confirms(asked.condition)
+            and not at.confirms(kept.condition)
+        ):
+            with suppress(InputError):
+                Study(asked.problem({name: x}), False, solver.run())
+                raise Undecided(
+                    f"the file has a value at {name} = {x} that its formulas in {name} lack; leave it out of the range"
+                )
 
 
 def _pieces(scope: Range, name: str, witnesses: list[Witness]) -> Iterator[Piece]:

@@ -151,7 +151,7 @@ class _Attempt:
             return ledger
         try:
             reduction = valid_reduction(read_instance(scope, result.problem), ledger)
-            self._claim.argue(reduction, ledger)
+            self._claim.at(sizes).argue(reduction, ledger)
             self._compare(scope, reduction, sizes)
         except OutOfTime:
             raise
