@@ -84,7 +84,8 @@ def exposition(request: Request, seconds: float) -> Iterator[tuple[str, object]]
             # Some problems have nothing to draw.
             with suppress(ExactpolyError):
                 # The figure must mark the counterexample that the text gives.
-                figure = plot(problem, result=problem.target and instance.calibration, run=run)
+                verdict = None if problem.target is None else instance.calibration
+                figure = plot(problem, result=verdict, run=run)
                 yield "picture", Picture(figure.svg(), figure.tikz(), figure.caption)
 
 
