@@ -17,7 +17,7 @@ from exactpoly.model.problem import Problem
 
 # From this many labels on, listing the corners can take long enough to try some luck first.
 _LABELS_FOR_PROBES = 9
-_PROBES = 40
+_PROBES = 32
 
 
 @dataclass(frozen=True)
@@ -150,12 +150,13 @@ def _certify_link(study: Study) -> Calibration:
 
 
 def _probe(study: Study) -> None:
-    """Try the link on the minimisers of some distributions with near ties, small supports first."""
+    """Try the link on the minimisers for each label alone, then for near ties on growing supports."""
     problem, chance = study.problem, random.Random(0)
     target, labels = problem.require_target("a link"), range(len(problem.labels))
-    for done in range(_PROBES):
-        study.run.announce("trying some distributions", done, _PROBES)
-        support = chance.sample(labels, min(1 + done // 4, len(labels)))
+    supports = [[label] for label in labels]
+    supports += [chance.sample(labels, min(2 + probe // 4, len(labels))) for probe in range(_PROBES)]
+    for done, support in enumerate(supports):
+        study.run.announce("trying some distributions", done, len(supports))
         weights = [chance.randint(2, 5) if label in support else 0 for label in labels]
         point = problem.surrogate.coordinates(minimize(problem.surrogate, weights).point)
         if problem.report(point) not in target.optimal_reports(weights):
