@@ -2,16 +2,12 @@
 
 import argparse
 import json
-import os
 import shutil
-import signal
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import exactpoly as ep
@@ -36,19 +32,9 @@ Rows = Iterator[list[object]]
 
 def measured(*arguments: object) -> tuple[dict | None, float, int]:
     """A Python process's JSON, or None if it gave none, with its seconds and its peak memory in MB."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
-        output = process.stdout.read()
-        usage = os.wait4(process.pid, 0)[2]
-    seconds = time.perf_counter() - start
-    with suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)  # A program that the trial started may outlive it.
-    return (
-        json.loads(output) if output else None,
-        seconds,
-        usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10),
-    )
+    command = [sys.executable, "-m", "benchmarks.watch", sys.executable, "-m", *map(str, arguments)]
+    output, seconds, memory = json.loads(subprocess.check_output(command))
+    return json.loads(output) if output else None, seconds, memory
 
 
 def duration(seconds: float) -> str:

@@ -1,8 +1,12 @@
 """The exceptions that exactpoly raises on purpose."""
 
-from collections.abc import Iterable, Iterator
+import functools
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any, TypeVar, cast
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class ExactpolyError(Exception):
@@ -24,6 +28,24 @@ def located(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def takes(*kinds: type, made_by: str = "exactpoly.load") -> Callable[[_Function], _Function]:
+    """Make a public function refuse a first argument of another kind, such as a file's name, with advice."""
+
+    def guard(function: _Function) -> _Function:
+        @functools.wraps(function)
+        def guarded(*arguments: Any, **options: Any) -> Any:
+            if arguments and not isinstance(arguments[0], kinds):
+                wanted, given = " or a ".join(kind.__name__ for kind in kinds), type(arguments[0]).__name__
+                raise InputError(
+                    f"{function.__name__} takes a {wanted}, not a {given}; {made_by}(…) gives one"
+                )
+            return function(*arguments, **options)
+
+        return cast(_Function, guarded)
+
+    return guard
 
 
 def shorten(text: str, width: int = 100) -> str:

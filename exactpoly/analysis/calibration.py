@@ -12,6 +12,7 @@ from exactpoly.analysis.run import Run
 from exactpoly.analysis.study import Study
 from exactpoly.analysis.witnesses import NoLink, Witness, tidy_witness, witness_proof
 from exactpoly.analysis.wording import calibration_text
+from exactpoly.errors import takes
 from exactpoly.geometry.vectors import fractions
 from exactpoly.model.problem import Problem
 
@@ -63,6 +64,7 @@ class Calibration:
         return show_calibration(self)
 
 
+@takes(Problem)
 def certify(problem: Problem, *, symmetry: bool | None = None, run: Run | None = None) -> Calibration:
     """Prove or refute that the link is calibrated or, without a link, that a calibrated one exists.
 

@@ -14,7 +14,7 @@ from exactpoly.analysis.run import Run
 from exactpoly.analysis.study import Study
 from exactpoly.analysis.witnesses import NoLink
 from exactpoly.analysis.wording import analysis_text
-from exactpoly.errors import Undecided
+from exactpoly.errors import Undecided, takes
 from exactpoly.geometry.vectors import Vector, scaled
 from exactpoly.model.losses import DiscreteLoss, Surrogate
 from exactpoly.model.problem import Problem
@@ -78,6 +78,7 @@ class Analysis:
         return show_analysis(self)
 
 
+@takes(Problem)
 def analyze(problem: Problem, *, symmetry: bool | None = None, run: Run | None = None) -> Analysis:
     """Find the loss that the surrogate embeds, and compare it with the target.
 

@@ -12,7 +12,7 @@ from exactpoly.analysis.risk import bayes_risk, minimize
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.study import Study
 from exactpoly.analysis.wording import distribution_text, name_text, point_text
-from exactpoly.errors import InputError, located
+from exactpoly.errors import InputError, located, takes
 from exactpoly.geometry.groups import Blocks
 from exactpoly.geometry.hypograph import Hypograph
 from exactpoly.geometry.vectors import IntVector, Vector, dot, normalized, vector_text
@@ -48,6 +48,7 @@ class Embedding:
         return show_embedding(self)
 
 
+@takes(Problem)
 def certify_embedding(
     problem: Problem,
     *,

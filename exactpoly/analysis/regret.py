@@ -11,6 +11,7 @@ from exactpoly.analysis.run import Run
 from exactpoly.analysis.separation import Separation, separation
 from exactpoly.analysis.study import Study
 from exactpoly.analysis.wording import table_lines
+from exactpoly.errors import takes
 from exactpoly.model.problem import Problem
 
 
@@ -84,6 +85,7 @@ class RegretBound:
         return show_regret_bound(self)
 
 
+@takes(Problem)
 def regret_bound(problem: Problem, *, run: Run | None = None) -> RegretBound:
     """The least regret constant, and the paper's bound with its factors: as many as the problem has.
 

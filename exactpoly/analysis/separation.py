@@ -11,7 +11,7 @@ from exactpoly.analysis.run import Run
 from exactpoly.analysis.study import Study
 from exactpoly.analysis.witnesses import Witness
 from exactpoly.analysis.wording import distribution_text, linking_text, optimal_text, point_text
-from exactpoly.errors import InputError, Undecided
+from exactpoly.errors import InputError, Undecided, takes
 from exactpoly.geometry.vectors import Vector, fractions, normalized, primitive
 from exactpoly.model.problem import Problem
 from exactpoly.piecewise.numbers import rational
@@ -79,6 +79,7 @@ def _root(square: Fraction) -> Fraction | None:
     return root if root**2 == square else None
 
 
+@takes(Problem)
 def separation(
     problem: Problem, *, norm: str = "inf", epsilon: object = None, run: Run | None = None
 ) -> Separation:

@@ -7,6 +7,7 @@ from exactpoly.analysis.encoding import Json
 from exactpoly.analysis.readable import affine_expression
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.wording import name_text, names_text
+from exactpoly.errors import takes
 from exactpoly.geometry.vectors import Vector
 from exactpoly.model.losses import DiscreteLoss
 from exactpoly.model.names import probability_name
@@ -46,6 +47,7 @@ class Trim:
         return "\n".join([f"A smallest representative set is {names_text(self.loss.reports)}:", *reasons])
 
 
+@takes(DiscreteLoss, made_by="exactpoly.read_cost_matrix")
 def trim(loss: DiscreteLoss, *, run: Run | None = None) -> Trim:
     """Drop the reports that are never the only optimal ones.
 

@@ -118,10 +118,9 @@ class Instance:
         return self._certified(self.problem.link is not None)
 
     def _certify(self, with_link: bool) -> Calibration:
-        # Even where symmetry saves no time, it shortens the written proof.
-        return certify(
-            self.problem if with_link else self.problem.with_link(None), symmetry=True, run=self.run
-        )
+        problem = self.problem if with_link else self.problem.with_link(None)
+        # Even where symmetry saves no time, it shortens a written proof. A counterexample stays that of `certify`.
+        return certify(problem, symmetry=True, run=self.run) or certify(problem, run=self.run)
 
     def measure(self, key: str) -> Measured:
         """The value of a flag or of a number."""

@@ -30,4 +30,6 @@ def command(problem: Problem, run: Run, output: Path | None, symmetry: bool | No
         result.certificate.save(output)
     ending = f", and it is in {output}." if output else "."
     text = f"{result}\nThe independent checker accepted the certificate{ending}"
+    if result.witness and problem.distributions is None:
+        text += "\n'exactpoly analyze' tells whether any link is calibrated, and 'exactpoly cells' where this one is."
     return Answer(result.to_json(), text, Status.DONE if result.calibrated else Status.REFUTED)

@@ -178,7 +178,7 @@ def _regions(found: Envelope, limit: int, data: dict[str, Any]) -> str:
         return f"{found}\nIt has over {limit:,} convex regions; raise --limit to list them."
     data["regions"] = [region.to_json() for region in regions]
     rows = [
-        (" ".join(map(name_text, region.reports)), region.range_text(), repr(region.condition))
+        (", ".join(map(name_text, region.reports)), region.range_text(), repr(region.condition))
         for region in regions[:_LISTED_REGIONS]
     ]
     hidden = len(regions) - len(rows)

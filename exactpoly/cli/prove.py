@@ -68,6 +68,9 @@ def command(
     settings = read_settings(assignments)
     result = prove(open_problem(source), ranges, settings=settings, constant=constant, time_limit=time_limit)
     lines = [f"{result.status.capitalize()}: {result.reason}."]
+    if result.instance is not None:
+        # The first line would repeat the verdict.
+        lines += str(result.instance).splitlines()[1:]
     if result.certificate:
         if output:
             result.certificate.save(output)

@@ -14,7 +14,7 @@ from exactpoly.analysis.links.largest import max_epsilon
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.separation import separation
 from exactpoly.analysis.study import Study
-from exactpoly.errors import InputError, Undecided
+from exactpoly.errors import InputError, Undecided, takes
 from exactpoly.families.cases import Reduction
 from exactpoly.families.claims import Constant, Miscalibrated, Separation
 from exactpoly.families.closed_forms import embedding_formulas, worst_ratio
@@ -47,6 +47,7 @@ _MEASURES: dict[str, Callable[[Problem, Run], Fraction | None]] = {
 }
 
 
+@takes(ProblemFile, made_by="exactpoly.open_problem")
 def derive(
     file: ProblemFile,
     ranges: Sequence[str],

@@ -12,7 +12,7 @@ import sympy
 from exactpoly.analysis.calibration import certify
 from exactpoly.analysis.run import OutOfTime
 from exactpoly.analysis.study import Study
-from exactpoly.errors import InputError, Undecided, suggestion
+from exactpoly.errors import InputError, Undecided, suggestion, takes
 from exactpoly.families.algebra import to_sympy
 from exactpoly.families.cases import Case
 from exactpoly.families.fixed import FixedReduction
@@ -110,6 +110,7 @@ class ParameterSolution:
         return show_parameter_solution(self)
 
 
+@takes(ProblemFile, made_by="exactpoly.open_problem")
 def solve_parameter(
     file: ProblemFile,
     name: str,

@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal
 
+from exactpoly.analysis.calibration import Calibration
 from exactpoly.analysis.certificate import Certificate
 from exactpoly.errors import InputError
 from exactpoly.families.notation import Notation
@@ -44,6 +45,8 @@ class FamilyResult:
         For each case, an SMT-LIB script that is unsatisfiable.
     checked
         The values at which the finite engine was run.
+    instance
+        When refuted, the verdict of `certify` at those values, with its witness.
     """
 
     status: Status
@@ -54,6 +57,7 @@ class FamilyResult:
     cases: tuple[ProofCase, ...] = field(default=(), repr=False)
     obligations: Mapping[str, str] = field(default_factory=dict, repr=False)
     checked: tuple[Mapping[str, Fraction], ...] = field(default=(), repr=False)
+    instance: Calibration | None = field(default=None, repr=False)
 
     def text(self) -> str:
         """The proof, for reading."""
@@ -71,6 +75,8 @@ class FamilyResult:
             data["parameters"] = _strings(self.parameters)
         if self.certificate is not None:
             data["claim"] = self.certificate.claim
+        if self.instance is not None and self.instance.witness:
+            data["witness"] = self.instance.witness.to_json()
         if self.status == "proved":
             data["proof"] = {"outline": list(self.outline), "cases": list(map(asdict, self.cases))}
         return data | {"checked": list(map(_strings, self.checked))}

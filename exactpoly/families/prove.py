@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from exactpoly.errors import InputError
+from exactpoly.errors import InputError, takes
 from exactpoly.families.claims import (
     RELATIONS,
     Bound,
@@ -21,6 +21,7 @@ from exactpoly.families.solver import Solver
 from exactpoly.model.reader import ProblemFile, Settings
 
 
+@takes(ProblemFile, made_by="exactpoly.open_problem")
 def prove(
     file: ProblemFile,
     ranges: Sequence[str],

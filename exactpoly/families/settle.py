@@ -48,7 +48,9 @@ def settle(scope: Range, claim: Claim, solver: Solver) -> FamilyResult:
     checked = tuple(attempt.search.checked)
     if best := attempt.search.best:
         reason = f"at {described(best.values)}, {best.reason}" if best.values else best.reason
-        return FamilyResult("refuted", reason, best.values, best.result.certificate, checked=checked)
+        return FamilyResult(
+            "refuted", reason, best.values, best.result.certificate, checked=checked, instance=best.result
+        )
     sizes = dict.fromkeys(
         described({name: point[name] for name in scope.sizes or point}) for point in checked
     )

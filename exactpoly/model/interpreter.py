@@ -12,7 +12,7 @@ from exactpoly.model.builtins import ALIASES, FUNCTIONS
 from exactpoly.model.names import name_of
 from exactpoly.model.syntax import operands, source
 from exactpoly.piecewise.expression import Condition, Expression, as_expression, combination
-from exactpoly.piecewise.functions import all_of, flatten
+from exactpoly.piecewise.functions import all_of, flatten, maximum
 
 Scope = Mapping[str, object]
 _Item = TypeVar("_Item")
@@ -239,11 +239,22 @@ class Interpreter:
             return defined
         if name == "count":
             return lambda *conditions: sum(map(self._decide, flatten(conditions)))
+        if name in ("argmax", "argmin"):
+            return lambda *entries: self._first_best(1 if name == "argmax" else -1, entries)
         if function := FUNCTIONS.get(ALIASES.get(name, name)):
             return function
         if name in self.names:
             raise InputError(f"'{name}' is not a function; write * in a product")
-        raise InputError(f"unknown function '{name}'; {suggestion(name, [*FUNCTIONS, 'count'])}")
+        raise InputError(
+            f"unknown function '{name}'; {suggestion(name, [*FUNCTIONS, 'count', 'argmax', 'argmin'])}"
+        )
+
+    def _first_best(self, sign: int, arguments: Sequence[object]) -> int:
+        """The position of the largest of the entries times `sign`, and the first if several tie."""
+        entries = [sign * as_expression(values.scalar(entry)) for entry in flatten(arguments)]
+        best, last = maximum(entries), len(entries) - 1
+        tests = (values.compared(ast.GtE(), entry, best) for entry in entries[:last])
+        return next((place for place, test in enumerate(tests) if self._decide(test)), last)
 
 
 class Abbreviation:

@@ -1,6 +1,8 @@
 """Problem files: from a document, at chosen values of its parameters, to a `Problem`."""
 
 import ast
+import keyword
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -155,6 +157,11 @@ class Reading:
 
     def _declare(self, given: object, value: object) -> None:
         name = normalized_name(given) if isinstance(given, str) else str(given)
+        if keyword.iskeyword(name):
+            other = "λ" if name == "lambda" else f"{name}_"
+            raise InputError(
+                f"'{name}' is a reserved word in expressions; use another name, such as \"{other}\""
+            )
         if not is_usable_name(name):
             raise InputError(f"'{name}' cannot be a name in expressions; use letters, digits and _, as in u1")
         if name in _SETTINGS:
@@ -287,6 +294,8 @@ class Reading:
                 return self._tree(entry["value"])
         with located("report"):
             name = name_of(entry["report"])
+            if re.match(r"(arg(max|min)|count)\(", name):
+                raise InputError(f'a report is a name; to compute one, write value = "{name}"')
         return ast.Name(name) if scopes and name in scopes[0] else ast.Constant(name)
 
     def _rules(self, surrogate: Surrogate, target: DiscreteLoss | None) -> list[Rule]:

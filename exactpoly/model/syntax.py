@@ -73,7 +73,9 @@ def parse(text: str) -> ast.expr:
         return tree.elts[0]
     if isinstance(tree, ast.List) and tree.elts:
         hint = (
-            "write a decimal point, not a comma" if re.search(r"\d,\d", text) else "a list needs [brackets]"
+            "write a decimal point, not a comma"
+            if re.search(r"\d,\d", text)
+            else "join conditions with 'and'; a list needs [brackets]"
         )
         raise InputError(f"'{shorten(text)}' is several expressions; {hint}")
     raise InputError(

@@ -9,7 +9,7 @@ from exactpoly.geometry.vectors import IntVector
 from exactpoly.piecewise.branch import Branch, Obstacle
 from exactpoly.piecewise.evaluation import Evaluation
 from exactpoly.piecewise.expression import Expression
-from exactpoly.piecewise.relaxation import Multipliers, Point, Relaxation, minimize_mixtures
+from exactpoly.piecewise.relaxation import Multipliers, Point, minimize_mixtures
 from exactpoly.piecewise.search import Heartbeat, Tree, refute, unwatched
 
 # With this many goals to share it, a proof that a case is empty is worth looking for first.

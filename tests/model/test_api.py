@@ -74,3 +74,9 @@ def test_the_parts_of_a_problem_must_fit():
         ep.Problem(surrogate, ep.DiscreteLoss([[1, 2]], "ab"), ep.Link([(v > 0, 0)]))
     with pytest.raises(ep.InputError, match="needs a target"):
         ep.certify(ep.Problem(surrogate))
+
+
+@pytest.mark.parametrize("name", ["certify", "analyze", "cells", "envelope", "plot", "design", "prove"])
+def test_a_files_name_in_place_of_a_problem_gets_advice(name):
+    with pytest.raises(ep.InputError, match=r"not a str; exactpoly\.\w+\(…\) gives one"):
+        getattr(ep, name)("problem.toml")

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 import exactpoly as ep
-from exactpoly.catalogue import problem_names
+from exactpoly.catalogue import PROBLEMS, problem_names
 from tests.support import CASES, TABLES, expected, from_toml, run, run_json, table, table_path
 
 HINGE = table_path("hinge-sign").read_text()
@@ -91,6 +91,9 @@ def test_other_spellings_mean_the_same(old, new):
         ("[[link]]", "[link]", "double brackets"),
         ("when = ", "when =\u00a0", "non-breaking"),
         ("labels =", "```toml\nlabels =", "Markdown fence"),
+        (WHEN, '"u1 >= 0, u1 >= -1"', "with 'and'"),
+        ('["u1"]', '["lambda"]', "reserved word"),
+        ('report = "2"', 'report = "argmax(u)"', "write value ="),
         ("when", "if", "unknown key 'if'"),
         ('["u1"]', '["u1"]\ndomain = "u1 > 0"', "not a closed set"),
         ('["u1"]', '["u1"]\ndomain = "abs(u1) >= 1"', "not a convex set"),
@@ -230,3 +233,11 @@ def test_expressions_mean_what_they_do_in_python(loss, labels, row):
 def test_what_could_be_misread_is_refused(loss, extra, message):
     with pytest.raises(ep.InputError, match=message):
         target_row(loss, extra=extra)
+
+
+@pytest.mark.parametrize("value", ["argmax(u)", "labels[argmin(-x for x in u)]"])
+def test_argmax_is_the_link_that_breaks_ties_by_order(value):
+    text = (PROBLEMS / "lee-lin-wahba.toml").read_text().split("[[link]]")[0]
+    problem = from_toml(f'{text}[[link]]\nvalue = "{value}"', n=6)
+    assert [problem.report(u) for u in ([0] * 6, [0, 1, 0, 1, 0, 0], [0, 0, 0, 0, 0, 1])] == ["0", "1", "5"]
+    assert ep.certify(problem).regret_constant == 1

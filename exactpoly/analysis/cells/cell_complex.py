@@ -20,6 +20,7 @@ from exactpoly.analysis.readable import polyhedron_condition
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.trim import Trim, trim
 from exactpoly.analysis.wording import distribution_text, name_text, names_text, point_text, table_lines
+from exactpoly.errors import takes
 from exactpoly.files import FilePath
 from exactpoly.geometry.convex_sets import ConvexSet, Wall, closed_walls
 from exactpoly.geometry.polyhedron import Polyhedron
@@ -152,7 +153,7 @@ class CellComplex:
         return "\n".join([*lines, *_calibrated_lines(self.calibrated_on)])
 
     def _row(self, cell: Cell) -> list[str]:
-        allowed = [] if cell.reports is None else [" ".join(map(name_text, cell.reports)) or "nothing"]
+        allowed = [] if cell.reports is None else [", ".join(map(name_text, cell.reports)) or "nothing"]
         condition = polyhedron_condition(cell.polyhedron, self.problem.surrogate.variables)
         return [str(cell.number), distribution_text(self.problem, cell.p), *allowed, repr(condition)]
 
@@ -173,6 +174,7 @@ def _calibrated_lines(condition: Condition | None) -> list[str]:
     return ["The link is calibrated exactly where", f"     {first}", *(f"  or {part}" for part in others)]
 
 
+@takes(Problem)
 def cells(problem: Problem, *, limit: int = CELL_LIMIT, run: Run | None = None) -> CellComplex:
     """List the surrogate's optimal sets and level sets, and find where the link is calibrated.
 

@@ -10,6 +10,7 @@ from exactpoly.analysis.readable import polyhedron_condition, polyhedron_json
 from exactpoly.analysis.risk import minimize
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.wording import distribution_text, names_text
+from exactpoly.errors import takes
 from exactpoly.geometry.polyhedron import Polyhedron
 from exactpoly.geometry.vectors import Vector, dot, vector_text
 from exactpoly.model.problem import Problem
@@ -70,6 +71,7 @@ class Optimum:
         return show_optimum(self)
 
 
+@takes(Problem)
 def optimum(problem: Problem, p: Iterable[object], *, run: Run | None = None) -> Optimum:
     """The optimal sets, Bayes risks and regrets under one distribution.
 

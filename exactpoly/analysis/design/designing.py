@@ -15,7 +15,7 @@ from exactpoly.analysis.links.building import certified, rule_lines
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.trim import Trim, trim
 from exactpoly.analysis.wording import distribution_text, name_text, point_text, table_lines
-from exactpoly.errors import InputError, Undecided, shorten
+from exactpoly.errors import InputError, Undecided, shorten, takes
 from exactpoly.geometry.vectors import Vector
 from exactpoly.model.losses import DiscreteLoss
 from exactpoly.model.problem import Problem
@@ -95,6 +95,7 @@ class Design:
         return show_design(self)
 
 
+@takes(DiscreteLoss, Problem, made_by="exactpoly.read_cost_matrix")
 def design(target: DiscreteLoss | Problem, *, run: Run | None = None) -> Design:
     """Build a polyhedral surrogate that embeds a target, and a calibrated link, and certify both.
 

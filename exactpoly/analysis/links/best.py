@@ -18,7 +18,7 @@ from exactpoly.analysis.run import Run
 from exactpoly.analysis.sublevel import sublevel_set
 from exactpoly.analysis.witnesses import NoLink, simplified
 from exactpoly.analysis.wording import distribution_text, name_text, point_text, table_lines
-from exactpoly.errors import InputError, Undecided
+from exactpoly.errors import InputError, Undecided, takes
 from exactpoly.geometry.convex_sets import ConvexSet, Wall
 from exactpoly.geometry.vectors import Vector
 from exactpoly.model.problem import Problem
@@ -106,6 +106,7 @@ class BestLink:
         return show_best_link(self)
 
 
+@takes(Problem)
 def best_link(
     problem: Problem, *, prefer: Iterable[object] = (), avoid: Iterable[object] = (), run: Run | None = None
 ) -> BestLink:

@@ -19,7 +19,7 @@ from exactpoly.analysis.regions import rule_regions
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.separation import Separation, norm_name, positive_epsilon, separation
 from exactpoly.analysis.wording import name_text, point_text
-from exactpoly.errors import InputError, shorten
+from exactpoly.errors import InputError, shorten, takes
 from exactpoly.geometry.vectors import Vector
 from exactpoly.model.problem import Problem
 from exactpoly.piecewise.expression import Condition, variable
@@ -203,6 +203,7 @@ class Envelope:
         return show_envelope(self)
 
 
+@takes(Problem)
 def envelope(
     problem: Problem,
     *,
@@ -244,6 +245,7 @@ def envelope(
     return Envelope(problem, name, construction, reports, width, Thickening(corners, name))
 
 
+@takes(Problem)
 def build_link(
     problem: Problem,
     *,

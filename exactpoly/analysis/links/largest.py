@@ -14,6 +14,7 @@ from exactpoly.analysis.run import Run
 from exactpoly.analysis.separation import norm_name
 from exactpoly.analysis.witnesses import simplified
 from exactpoly.analysis.wording import distribution_text, optimal_text, point_text
+from exactpoly.errors import takes
 from exactpoly.geometry.vectors import Vector
 from exactpoly.model.problem import Problem
 
@@ -90,6 +91,7 @@ class MaxEpsilon:
         return show_max_epsilon(self)
 
 
+@takes(Problem)
 def max_epsilon(
     problem: Problem, *, norm: str = "inf", certify: bool = False, run: Run | None = None
 ) -> MaxEpsilon:

@@ -21,7 +21,7 @@ from exactpoly.appendix.figures.regions import Regions, Window
 from exactpoly.appendix.figures.risks import risk_panels
 from exactpoly.appendix.figures.scene import Panel
 from exactpoly.appendix.figures.simplex import Slice
-from exactpoly.errors import InputError, Undecided, located, shorten, suggestion
+from exactpoly.errors import InputError, Undecided, located, shorten, suggestion, takes
 from exactpoly.geometry.vectors import Vector
 from exactpoly.model.names import name_of
 from exactpoly.model.problem import Problem
@@ -30,6 +30,7 @@ from exactpoly.piecewise.numbers import rational
 from exactpoly.piecewise.traversal import Substitution
 
 
+@takes(Problem)
 def plot(
     problem: Problem,
     kind: str | None = None,

@@ -42,14 +42,20 @@ def _calibrated(steps: Steps) -> Iterator[Block]:
         yield Paragraph(
             say(
                 "Suppose that points with a wrong report for $p$ came arbitrarily near the Bayes risk. Then $p$ "
-                "would be a mixture of corners at each of which such a point has a regret of at most $@$. For "
-                "each rule of the link, the certificate refutes that by cases, with $p$ as a variable.",
+                "would be a mixture of corners at each of which such a point has a regret below any given margin. "
+                "For each rule of the link, the certificate refutes that for the margin $@$, by cases, with $p$ as "
+                "a variable.",
                 number_latex(Fraction(proof["mixtures"]["margin"])),
             ),
             "Calibration",
         )
-        ending = say("The ratio of the regrets grows without bound as the distribution tends to this one.")
-        yield Paragraph(say("@ @", _worst_case(steps, proof["witness"]), ending), "No constant")
+        ending = say(
+            "This distribution is on the boundary of the set, and not in it. The ratio of the regrets grows "
+            "without bound towards it."
+        )
+        yield Paragraph(
+            say("@ @", _worst_case(steps, proof["witness"]), ending), "Remark: there is no regret constant"
+        )
         return
     risk, constant = proof["risk"], Fraction(steps.claim["regret_constant"])
     yield from steps.risk(risk)
