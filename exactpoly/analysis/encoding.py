@@ -5,6 +5,7 @@ from typing import Any
 
 from exactpoly.geometry.vectors import Rational
 from exactpoly.model.problem import Problem
+from exactpoly.piecewise.branch import is_ranked
 from exactpoly.piecewise.expression import Atom, Comparison, Condition, Expression, Junction, Top, atom_key
 from exactpoly.piecewise.norms import auxiliary_parts
 from exactpoly.piecewise.relaxation import Multipliers
@@ -89,11 +90,9 @@ class TermTable:
             return self._atom(pivot)
         # The cases follow the order of the parts, which an equal disjunction in the table may not share.
         key = "".join(["in order ", *(part.key for part in pivot.parts)])
-        return (
-            self._positions[key]
-            if key in self._positions
-            else self._add(key, ["any", self.conditions(pivot.parts)])
-        )
+        if key in self._positions:
+            return self._positions[key]
+        return self._add(key, ["least" if is_ranked(pivot) else "any", self.conditions(pivot.parts)])
 
     def _atom(self, atom: Atom) -> int:
         key = atom_key(atom)

@@ -15,6 +15,7 @@ from exactpoly.geometry.vectors import Vector
 from exactpoly.model.problem import Problem
 from exactpoly.piecewise.branch import Branch
 from exactpoly.piecewise.expression import NEVER, Comparison, Condition, conjuncts
+from exactpoly.piecewise.functions import all_of
 from exactpoly.piecewise.relaxation import Point
 from exactpoly.piecewise.search import Tree, refute
 
@@ -43,8 +44,8 @@ class Cover:
     regions: list[Region]
     # For each generator, the number of each region's image.
     images: list[list[int]]
-    # For each rule, the facts of a region that holds its points, and the proofs of those that aren't its own.
-    rules: list[tuple[Facts, list[tuple[Json, Tree]]]]
+    # For each rule, the facts of a region that holds its points, and the proof of those that aren't its own.
+    rules: list[tuple[Facts, tuple[Json, Tree] | None]]
     uncovered: tuple[Json, Tree]
 
     def to_json(self, base: TermTable) -> Json:
@@ -54,8 +55,8 @@ class Cover:
             return {"symmetry": symmetry, "tree": table.tree(tree)}
 
         rules = [
-            {"facts": table.conditions(facts), "lemmas": [proof(*lemma) for lemma in lemmas]}
-            for facts, lemmas in self.rules
+            {"facts": table.conditions(facts), "lemma": lemma and proof(*lemma)}
+            for facts, lemma in self.rules
         ]
         return {"terms": table.entries, "rules": rules, "uncovered": proof(*self.uncovered)}
 
@@ -93,7 +94,7 @@ def cover_link(problem: Problem, group: Group, run: Run) -> Cover:
         known = {*problem.surrogate.domain, *facts}
         known |= {Comparison(fact.expression, False) for fact in facts if isinstance(fact, Comparison)}
         rule = _inside_another(problem, group, facts, known, closure.by_report[report] if group else [], run)
-        rules.append(rule or (facts, []))
+        rules.append(rule or (facts, None))
         if rule is None and not closure.add(Region(report, facts), len(decided) + _EXTRA_REGIONS):
             return cover_link(problem, group.trivial(), run)
     return Cover(group, closure.regions, closure.images, rules, uncovered)
@@ -113,19 +114,16 @@ def _refute(problem: Problem, group: Group, facts: Facts, run: Run) -> tuple[Jso
 
 def _inside_another(
     problem: Problem, group: Group, facts: Facts, known: set[Condition], regions: list[Region], run: Run
-) -> tuple[Facts, list[tuple[Json, Tree]]] | None:
-    """The facts of a region that holds all of a rule's points, with proofs of those that the rule lacks."""
+) -> tuple[Facts, tuple[Json, Tree] | None] | None:
+    """The facts of a region that holds all of a rule's points, with the proof of those that the rule lacks."""
     if not regions:
         return None
     region = min(regions, key=lambda region: len(set(region.facts) - known))
-    lemmas = []
-    for fact in region.facts:
-        if fact not in known:
-            lemma = _refute(problem, group, conjuncts([*facts, fact.negation]), run)
-            if not isinstance(lemma, tuple):
-                return None
-            lemmas.append(lemma)
-    return region.facts, lemmas
+    unknown = [fact for fact in region.facts if fact not in known]
+    if not unknown:
+        return region.facts, None
+    lemma = _refute(problem, group, conjuncts([~all_of(unknown), *facts]), run)
+    return (region.facts, lemma) if isinstance(lemma, tuple) else None
 
 
 class _Closure:

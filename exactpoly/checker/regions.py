@@ -78,11 +78,12 @@ def _covering_regions(problem: Problem, group: Group, data: Json) -> list[Region
         if report is None:
             require_impossible(uncovered, facts, "the rules are not shown to cover the domain")
             continue
-        positions, lemmas = fields(next(listed), "facts", "lemmas")
+        positions, lemma = fields(next(listed), "facts", "lemma")
         claimed = table.conditions(positions)
-        unknown = [fact for fact in claimed if fact not in facts]
-        for fact, lemma in zip(unknown, array(lemmas, len(unknown)), strict=True):
-            denied = problem.terms.assume(facts, [problem.terms.negation(fact)])
+        if unknown := [fact for fact in claimed if fact not in facts]:
+            denied = problem.terms.assume(
+                facts, [problem.terms.negation(problem.terms.junction(True, unknown))]
+            )
             require_impossible(lemma, denied, "a region is not shown to hold its rule's points")
         regions.append((report, frozenset(claimed)))
     return regions

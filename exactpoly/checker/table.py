@@ -19,6 +19,7 @@ class Table:
         # By position: the count and the arguments of each "top", and the parts of each "any", as listed.
         self.tops: dict[int, tuple[int, list[Form]]] = dict(base.tops) if base else {}
         self.disjunctions: dict[int, list[Condition]] = dict(base.disjunctions) if base else {}
+        self.ranked: set[int] = set(base.ranked) if base else set()
         for entry in array(entries):
             self.items.append(self._read(array(entry), only))
 
@@ -54,9 +55,11 @@ class Table:
                 return self.terms.top(count, arguments)
             case ["<" | "<=" as relation, position]:
                 return self.terms.at_most_zero([(1, self.form(position))], strict=relation == "<")
-            case ["all" | "any" as kind, positions]:
+            case ["all" | "any" | "least" as kind, positions]:
                 parts = self.conditions(positions)
-                if kind == "any":
+                if kind == "least":
+                    self.ranked.add(len(self.items))
+                if kind != "all":
                     self.disjunctions[len(self.items)] = parts
                 return self.terms.junction(kind == "all", parts)
         raise Rejected("a term is of no known kind")

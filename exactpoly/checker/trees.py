@@ -92,4 +92,19 @@ def _cases(table: Table, position: Json, facts: Facts, count: int) -> Iterator[l
         parts = table.disjunctions[position]
         require(len(parts) == count, "a split lacks a case")
         for place, part in enumerate(parts):
-            yield [part, *map(terms.negation, parts[:place])]
+            is_ranked = position in table.ranked
+            yield [
+                part,
+                *(_is_least(table, parts, place) if is_ranked else map(terms.negation, parts[:place])),
+            ]
+
+
+def _is_least(table: Table, parts: list[Condition], place: int) -> Iterator[Condition]:
+    """If some comparison holds, so does one of those whose form is least. This one is the first such."""
+    compared = [part for part in parts if isinstance(part, Comparison)]
+    require(len(compared) == len(parts), "only comparisons can be ranked")
+    own = compared[place]
+    for other_place, other in enumerate(compared):
+        # An earlier form that tied would hold as well, unless only it is strict.
+        strict = other_place < place and (own.strict or not other.strict)
+        yield table.terms.at_most_zero([(1, own.form), (-1, other.form)], strict)

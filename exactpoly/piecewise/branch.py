@@ -14,9 +14,12 @@ from exactpoly.piecewise.expression import (
     Expression,
     Junction,
     Top,
+    below_zero,
     combination,
     conjuncts,
 )
+
+_PARTS_TO_RANK = 4
 
 
 class Obstacle(NamedTuple):
@@ -58,8 +61,7 @@ class Branch:
             yield replace(self, rows=rows)
         elif isinstance(pivot, Junction):
             for index, part in enumerate(pivot.parts):
-                # Denying the earlier parts keeps the cases from overlapping.
-                assumed = conjuncts([part, *(earlier.negation for earlier in pivot.parts[:index])])
+                assumed = conjuncts(case_facts(pivot, index))
                 yield replace(
                     self, rows=(*rows, *_convex(assumed)), chosen_parts={**self.chosen_parts, pivot: part}
                 )
@@ -94,6 +96,34 @@ class Branch:
                 if (loose := self._loose_atom(argument, 1 if rises else -1, seen)) is not None:
                     return loose
         return None
+
+
+def is_ranked(disjunction: Junction) -> bool:
+    """Whether to split by which part holds by the most, which is for many differences of two variables.
+
+    "Some score beats this one" then names the largest score at once. Trying the parts in turn would only name
+    a larger one, and take 2ⁿ cases to reach the top.
+    """
+    compared = [part.expression for part in disjunction.parts if isinstance(part, Comparison)]
+    differences = [e for e in compared if len(e.terms) == 2 and not e.tops and not sum(e.terms.values())]
+    return len(differences) == len(disjunction.parts) >= _PARTS_TO_RANK
+
+
+def case_facts(disjunction: Junction, place: int) -> list[Condition]:
+    """What one case of a split assumes. The cases cover the disjunction and don't overlap."""
+    own = disjunction.parts[place]
+    if not (isinstance(own, Comparison) and is_ranked(disjunction)):
+        return [own, *(earlier.negation for earlier in disjunction.parts[:place])]
+    others = [(index, part) for index, part in enumerate(disjunction.parts) if isinstance(part, Comparison)]
+    return [
+        own,
+        *(
+            below_zero(
+                own.expression - other.expression, strict=index < place and (own.strict or not other.strict)
+            )
+            for index, other in others
+        ),
+    ]
 
 
 def _convex(facts: Iterable[Condition]) -> list[Comparison]:

@@ -79,7 +79,7 @@ FORGERIES = [
     ("calibrated", {f"{COVER}.rules": shorter}, "another length"),
     ("calibrated", {f"{COVER}.rules": backwards}, "another length"),
     ("calibrated", {f"{COVER}.rules.0.facts": []}, "have no proof"),
-    (SWAPS, {f"{COVER}.rules.2.lemmas.0.tree": NOTHING}, "not shown to hold its rule's points"),
+    (SWAPS, {f"{COVER}.rules.2.lemma.tree": NOTHING}, "not shown to hold its rule's points"),
     ("calibrated", {CASES: shorter}, "have no proof"),
     (SWAPS, {CASES: []}, "have no proof"),
     (

@@ -31,6 +31,15 @@ ENTRIES = {
     "max<=x": ["<=", "max-x"],
     "max<=y": ["<=", "max-y"],
     "either": ["any", ["x>=1", "y>=1"]],
+    "y<0": ["<", "y"],
+    "x-y": ["sum", "0", [["1", "x"], ["-1", "y"]]],
+    "y-x": ["sum", "0", [["1", "y"], ["-1", "x"]]],
+    "x<=y": ["<=", "x-y"],
+    "x<y": ["<", "x-y"],
+    "y<=x": ["<=", "y-x"],
+    "y<x": ["<", "y-x"],
+    "strict,weak": ["least", ["x<0", "y<=0"]],
+    "weak,strict": ["least", ["x<=0", "y<0"]],
     "both": ["all", ["x>=1", "y>=1"]],
 }
 POSITIONS = {name: position for position, name in enumerate(ENTRIES)}
@@ -111,6 +120,8 @@ NOTHING = {"bounds": [], "splits": []}
         ("x>=1 x<=0", X_CASE),
         ("x<0 x>=0", empty("x<0", "x>=0")),
         ("either x<=0 y<=0", split("either", X_CASE, Y_CASE)),
+        ("weak,strict y<x x<y", split("weak,strict", empty("x<=y", "y<x"), empty("y<x", "x<y"))),
+        ("weak,strict x>=1 x<=y", split("weak,strict", empty("x<=0", "x>=1"), empty("y<x", "x<=y"))),
         ("max>=1 x<=0 y<=0", split("max", X_LARGEST, Y_LARGEST)),
     ],
 )
@@ -131,6 +142,13 @@ def test_emptiness_to_accept(known, tree):
         ("either x<=0", split("either", X_CASE, NOTHING), "unproved"),
         ("either x<=0", split("either", X_CASE, X_CASE), "not known to hold"),
         ("x<=0 y<=0", split("either", X_CASE, Y_CASE), "no ground"),
+        # At x = y = 0 only the second part holds, so its case cannot assume y < x.
+        (
+            "strict,weak x>=0 x<=y",
+            split("strict,weak", empty("x<0", "x>=0"), empty("y<x", "x<=y")),
+            "not known",
+        ),
+        ("weak,strict y<=x", split("weak,strict", empty("x<y", "y<=x"), NOTHING), "not known"),
         ("both", split("both"), "no ground"),
         ("max>=1 x<=0", split("max", X_LARGEST), "lacks a case"),
         ("max>=1 x<=0", split("max", X_LARGEST, X_LARGEST), "not known to hold"),

@@ -169,3 +169,20 @@ def test_a_restriction_agrees_with_its_single_distributions(seed):
             assert single.calibrated == whole.calibrated
             assert whole.regret_constant is None or single.regret_constant <= whole.regret_constant
     assert whole.calibrated or not ep.certify(problem).calibrated
+
+
+@pytest.mark.parametrize("symmetry", [True, False])
+@pytest.mark.parametrize("ties", ["first", "last", "any", "none"])
+def test_argmax_spelled_as_pairwise_comparisons(ties, symmetry):
+    # Where later rules win ties, none lies inside an image of the first, so symmetry is of no help.
+    size = 12 if symmetry and ties != "last" else 6
+    problem, u = ep.load("lee-lin-wahba", n=size), ep.variables(size)
+
+    def beats(r, j):
+        is_strict = {"first": j < r, "last": j > r, "any": False, "none": True}[ties]
+        return u[r] > u[j] if is_strict else u[r] >= u[j]
+
+    rules = [(ep.all_of(beats(r, j) for j in range(size) if j != r), r) for r in range(size - 1)]
+    found = verdict(problem.with_link(ep.Link([*rules, (True, size - 1)])), symmetry=symmetry)
+    # With no tie-break, the last rule also takes the ties among the others.
+    assert found == ((False, None, False) if ties == "none" else (True, 1, True))

@@ -8,15 +8,18 @@ from itertools import combinations
 from typing import Any
 
 from exactpoly.analysis.encoding import Json
+from exactpoly.piecewise.branch import case_facts
 from exactpoly.piecewise.expression import (
     Condition,
     Expression,
+    Junction,
     Top,
     below_zero,
     combination,
     junction,
     variable,
 )
+from exactpoly.piecewise.functions import all_of
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,11 @@ class Terms:
     def __init__(self, entries: Json, names: Sequence[str], copies: Sequence[str]) -> None:
         self._items: list[Any] = []
         self._parts: dict[int, list[Any]] = {}
+        self._ranked: set[int] = set()
         for kind, *fields in entries:
-            if kind in ("top", "any", "all"):
+            if kind == "least":
+                self._ranked.add(len(self._items))
+            if kind in ("top", "any", "least", "all"):
                 self._parts[len(self._items)] = parts = [self._items[position] for position in fields[-1]]
             if kind == "variable":
                 item: object = variable((names if fields[0] == "u" else copies)[fields[1]])
@@ -115,6 +121,8 @@ class Terms:
 
     def _cases(self, position: int) -> Sequence[Condition]:
         item, parts = self._items[position], self._parts[position]
+        if position in self._ranked:
+            return [all_of(case_facts(Junction(tuple(parts), False), place)) for place in range(len(parts))]
         if isinstance(item, Condition):
             return parts
         return [item <= sum(chosen) for chosen in combinations(parts, self._top(position).count)]
