@@ -77,7 +77,7 @@ FORGERIES = [
     ("calibrated", {"problem.link": shorter, f"{COVER}.rules": shorter}, "no ground"),
     ("calibrated", {f"{COVER}.uncovered.tree": NOTHING}, "not shown to cover"),
     ("calibrated", {f"{COVER}.rules": shorter}, "another length"),
-    ("calibrated", {f"{COVER}.rules": backwards}, "another length"),
+    ("calibrated", {f"{COVER}.rules": backwards}, "expected an object with: symmetry, tree"),
     ("calibrated", {f"{COVER}.rules.0.facts": []}, "have no proof"),
     (SWAPS, {f"{COVER}.rules.2.lemma.tree": NOTHING}, "not shown to hold its rule's points"),
     ("calibrated", {CASES: shorter}, "have no proof"),
