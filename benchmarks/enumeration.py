@@ -40,7 +40,7 @@ def _lrs(vectors: list[IntVector]) -> int:
         ["cone", "H-representation", "begin", f"{len(rows)} {len(vectors[0]) + 2} integer", *rows, "end\n"]
     )
     output = subprocess.run(["lrs"], input=text, capture_output=True, text=True, check=True).stdout
-    return int(re.findall(r"rays=(\d+)", output)[-1]) - 1
+    return int(re.findall(r" rays=(\d+)", output)[-1]) - 1
 
 
 def _normaliz(vectors: list[IntVector]) -> int:
