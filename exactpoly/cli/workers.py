@@ -32,12 +32,28 @@ def _processes(count: int) -> Iterator[Executor]:
     # Forking a process that has threads, as a progress bar's does, can deadlock.
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_serve_parent)
     try:
+        with _interrupts_held():
+            for _ in range(count):
+                pool.submit(os.getpid)
         yield pool
     finally:
         # Whatever still runs is no longer wanted, and Ctrl-C must not wait for it.
         for child in multiprocessing.active_children():
             child.kill()
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C in the midst of starting a worker can leave it half made, and the pool waiting for it."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve_parent() -> None:

@@ -155,7 +155,7 @@ def test_the_appendix_has_each_problem_and_the_inequality_that_closes_a_case(sup
         "The nearest wrong point",
         "The embedding",
         "Fisher consistency",
-        "No constant",
+        "Remark: there is no regret constant",
     ):
         assert rf"\emph{{{step}.}}" in text
 

@@ -208,7 +208,7 @@ def test_other_refusals(tmp_path):
         ep.plot(hinge, result=ep.certify(ep.load("bep")))
     with pytest.raises(ep.InputError, match="give a list"):
         ep.plot(hinge, "link", along="u")
-    with pytest.raises(ep.InputError, match="draws a Problem"):
+    with pytest.raises(ep.InputError, match="takes a Problem"):
         ep.plot(hinge.surrogate)
     with pytest.raises(ep.Undecided, match="time limit"):
         ep.plot(hinge, "link", run=ep.Run(time_limit=0))

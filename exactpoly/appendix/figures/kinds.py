@@ -69,8 +69,6 @@ def plot(
     >>> plot(load("hinge"), "risk").svg()[:4]
     '<svg'
     """
-    if not isinstance(problem, Problem):
-        raise InputError(f"plot draws a Problem, not a {type(problem).__name__}")
     if result is not None and result.problem is not problem:
         raise InputError("result: this is the verdict on another problem")
     options: dict[str, object] = {"through": through, "along": along, "window": window}
