@@ -145,7 +145,12 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_the_workers_too():
             shown.extend(os.read(reader, 4096))
         return text in shown
 
-    with subprocess.Popen([*COMMAND, LARGE, "--jobs=2"], **options) as process:
+    def as_a_shell_would():
+        """A test runner in the background may ignore or block Ctrl-C, and its children would too."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+
+    with subprocess.Popen([*COMMAND, LARGE, "--jobs=2"], preexec_fn=as_a_shell_would, **options) as process:
         wait_for(lambda: has_shown(b"wrong regions"))
         os.killpg(process.pid, signal.SIGINT)
         wait_for(lambda: has_shown(b"interrupted"))
