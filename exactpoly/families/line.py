@@ -11,32 +11,32 @@ import sympy
 from exactpoly.errors import Undecided
 from exactpoly.families.algebra import to_sympy
 from exactpoly.families.rewriting import Valuation, nodes
+from exactpoly.families.surds import RootValuation, real_roots
 from exactpoly.families.terms import Node, Num, number, of, total
 
 
-def stretches(formulas: Iterable[Node], name: str) -> Iterator[tuple[Any, Fraction | None]]:
-    """The parts of the line from left to right, each with a rational in it, or None at an irrational point."""
+def stretches(formulas: Iterable[Node], name: str) -> Iterator[tuple[Any, Fraction | None, Valuation]]:
+    """The parts of the line from left to right, each with a number in it and the values of terms there.
+
+    The number is rational, or None at an irrational point.
+    """
     symbol = sympy.Symbol(name)
     gaps = dict.fromkeys(gap for formula in formulas for gap in _signs_that_matter(formula))
     polynomials = {part for gap in gaps for part in sympy.fraction(sympy.cancel(to_sympy(gap)))}
-    roots = sorted({root for p in polynomials if p.has(symbol) for root in sympy.real_roots(p, symbol)})
-    for left, right in itertools.pairwise([-sympy.oo, *roots, sympy.oo]):
-        yield sympy.Interval.open(left, right), _between(left, right)
-        if right.is_finite:
-            yield sympy.FiniteSet(right), Fraction(right.p, right.q) if right.is_Rational else None
+    roots = real_roots(polynomials, symbol)
+    ends = list(itertools.pairwise([-sympy.oo, *roots, sympy.oo]))
+    inner = [_between(left, right) for left, right in ends]
+    for place, (left, right) in enumerate(ends):
+        yield sympy.Interval.open(left, right), inner[place], Valuation({name: inner[place]})
+        if right.is_Rational:
+            yield sympy.FiniteSet(right), (x := Fraction(right.p, right.q)), Valuation({name: x})
+        elif right.is_finite:
+            yield sympy.FiniteSet(right), None, RootValuation(name, right, inner[place], inner[place + 1])
 
 
 def solutions(formula: Node, name: str) -> Any:
-    """The set on which a formula in one real variable holds, up to irrational ends."""
-    parts = list(stretches([formula], name))
-    holds = [x is not None and Valuation({name: x}).confirms(formula) for _, x in parts]
-    return sympy.Union(
-        *(
-            part
-            for place, (part, x) in enumerate(parts)
-            if holds[place] or (x is None and holds[place - 1] and holds[place + 1])
-        )
-    )
+    """The set on which a formula in one real variable holds."""
+    return sympy.Union(*(part for part, _, at in stretches([formula], name) if at.confirms(formula)))
 
 
 def branch_at(value: Num, at: Valuation) -> Num:

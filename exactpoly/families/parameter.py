@@ -25,6 +25,7 @@ from exactpoly.families.ranges import Range
 from exactpoly.families.reduction import BlockReduction
 from exactpoly.families.rewriting import Valuation
 from exactpoly.families.solver import Solver
+from exactpoly.families.surds import are_equal, real_roots, value_at
 from exactpoly.families.terms import ONE, ZERO, both
 from exactpoly.families.witnesses import Witness, every_worst_case
 from exactpoly.model.reader import ProblemFile, Settings
@@ -33,10 +34,10 @@ from exactpoly.model.syntax import normalized_name
 
 @dataclass(frozen=True)
 class Piece:
-    """A sympy interval or point, one value in it, and the least constant there: None if not calibrated."""
+    """A sympy interval or point, a rational in it if any, and the least constant: None if not calibrated."""
 
     values: Any
-    example: Fraction
+    example: Fraction | None
     regret_constant: Any
 
 
@@ -153,7 +154,11 @@ def solve_parameter(
         ledger, witnesses = _at_fixed_size(scope, solver)
         _require_nothing_lost(scope, ledger.range, name, solver)
     pieces = tuple(_pieces(ledger.range, name, witnesses))
+    if not pieces:
+        raise InputError(f"{file.name}: it is a valid problem for no value of {name} in the range")
     for piece in pieces:
+        if piece.example is None:
+            continue
         result = certify(scope.problem({name: piece.example}), run=solver.run())
         formula = piece.regret_constant
         if result.regret_constant != (
@@ -184,7 +189,7 @@ def _line(file: ProblemFile, name: str, ranges: Sequence[str], settings: Setting
     known = list(map(normalized_name, file.document.get("parameters", {})))
     if name not in known:
         raise InputError(f"{file.name}: there is no parameter '{name}'; {suggestion(name, known)}")
-    if name in (settings or {}):
+    if name in map(normalized_name, settings or {}):
         raise InputError(f"{name} is to be solved for, so it cannot be set")
     # A condition may mention the other parameters, which then stand for their values.
     others = {
@@ -211,12 +216,8 @@ def _at_fixed_size(scope: Range, solver: Solver) -> tuple[Ledger, list[Witness]]
 
 def _require_nothing_lost(asked: Range, kept: Range, name: str, solver: Solver) -> None:
     """The symbolic reading rules out a zero divisor even in a branch that is not taken there."""
-    for _, x in stretches([asked.condition, kept.condition], name):
-        if (
-            x is not None
-            and (at := Valuation({name: x})).confirms(asked.condition)
-            and not at.confirms(kept.condition)
-        ):
+    for _, x, at in stretches([asked.condition, kept.condition], name):
+        if x is not None and at.confirms(asked.condition) and not at.confirms(kept.condition):
             with suppress(InputError):
                 Study(asked.problem({name: x}), False, solver.run())
                 raise Undecided(
@@ -229,12 +230,7 @@ def _pieces(scope: Range, name: str, witnesses: list[Witness]) -> Iterator[Piece
     formulas = [scope.condition, *(w.valid for w in witnesses), *(w.cost <= 0 for w in witnesses), *crossings]
     symbol = sympy.Symbol(name)
     current: Piece | None = None
-    for part, x in stretches(formulas, name):
-        if x is None:
-            # A problem file has rational numbers only, so an irrational point goes with its left neighbour.
-            current = current and Piece(current.values | part, current.example, current.regret_constant)
-            continue
-        at = Valuation({name: x})
+    for part, x, at in stretches(formulas, name):
         here = Piece(part, x, _constant(witnesses, at)) if at.confirms(scope.condition) else None
         if current and here and (joined := _joined(current, here, symbol)):
             current = joined
@@ -259,8 +255,10 @@ def _joined(left: Piece, right: Piece, symbol: Any) -> Piece | None:
     for kept, other in sorted([(left, right), (right, left)], key=lambda pair: pair[0].values.is_FiniteSet):
         first, second = kept.regret_constant, other.regret_constant
         if first is not None and second is not None and other.values.is_FiniteSet:
-            first, second = (formula.subs(symbol, other.example) for formula in (first, second))
-        if first == second:
+            is_same = value_at(first - second, symbol, other.values.inf) == 0
+        else:
+            is_same = first == second
+        if is_same:
             return Piece(left.values | right.values, kept.example, kept.regret_constant)
     return None
 
@@ -274,10 +272,18 @@ def _best(pieces: list[Piece], symbol: Any) -> tuple[Any, Any]:
             candidates.append((formula, values))
             continue
         slope = sympy.numer(sympy.cancel(formula.diff(symbol)))
-        for x in (x for x in (sympy.real_roots(slope, symbol) if slope.has(symbol) else ()) if x in values):
-            candidates.append((sympy.simplify(formula.subs(symbol, x)), sympy.FiniteSet(x)))
-        for end, side in ((values.inf, "+"), (values.sup, "-")):
-            where = sympy.FiniteSet(end) if end in values else sympy.EmptySet
-            candidates.append((sympy.limit(formula, symbol, end, side), where))
-    least = min((value for value, _ in candidates), default=None)
-    return least, sympy.Union(*(where for value, where in candidates if value == least))
+        for x in (*real_roots([slope], symbol), values.inf, values.sup):
+            if not x.is_finite:
+                candidates.append((sympy.limit(formula, symbol, x), sympy.EmptySet))
+            elif x in values.closure:
+                where = sympy.FiniteSet(x) if x in values else sympy.EmptySet
+                candidates.append((value_at(formula, symbol, x), where))
+    least, places = None, []
+    for value, where in candidates:
+        if value is None or not value.is_finite:
+            continue
+        if least is not None and are_equal(value, least):
+            places.append(where)
+        elif least is None or value < least:
+            least, places = value, [where]
+    return least, sympy.Union(*places)
