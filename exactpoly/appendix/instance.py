@@ -164,6 +164,14 @@ class Instance:
                 return Measured(design(self.problem.require_target("a design"), run=self.run).dimension)
         raise AssertionError(f"{key} is neither a flag nor a number")
 
+    def scale(self, claimed: Fraction | None) -> Measured:
+        """The scale of the embedding. Where both Bayes risks are 0 every positive one serves, so `claimed` does."""
+        measured = self.measure("embeds_scale")
+        if measured.value != 1 or claimed is None or claimed <= 0 or claimed == 1:
+            return measured
+        found = certify_embedding(self.problem, scale=claimed, run=self.run)
+        return Measured(claimed, found.certificate) if found else measured
+
     def _regret_constant(self) -> Measured:
         if self.problem.link is None:
             return Measured(None, None, "the problem has no link, so no regret constant exists")

@@ -47,6 +47,8 @@ def question(instance: Instance, assertion: Assertion) -> Question:
         if about.kind == "flag":
             return lambda: _flag(instance, assertion)
         bound = None if assertion.value is None else instance.number(assertion.value)
+    if key == "embeds_scale" and assertion.relation == "==":
+        return lambda: _number(instance.scale(bound), assertion, bound, instance.claim.norm)
     return lambda: _number(instance.measure(key), assertion, bound, instance.claim.norm)
 
 

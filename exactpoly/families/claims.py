@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 from exactpoly.analysis.calibration import Calibration
 from exactpoly.analysis.embedded import analyze
+from exactpoly.analysis.embedding import certify_embedding
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.separation import separation
 from exactpoly.families.cases import Reduction, establish_calibration, establish_ratio
@@ -187,6 +188,11 @@ class Embeds(Claim):
         scale = analyze(result.problem, run=run).embeds_scale
         if scale is None:
             return "the surrogate embeds no multiple of the target"
+        # Where both Bayes risks are 0 every positive scale serves, and the engine names 1.
+        if scale == 1 and self.scale.relation == "==" and Valuation(values).confirms(self.scale.defined):
+            claimed = Valuation(values)(self.scale.value)
+            if claimed > 0 and claimed != 1 and certify_embedding(result.problem, scale=claimed, run=run):
+                return None
         return self.scale.objection("the scale", scale, values)
 
 
