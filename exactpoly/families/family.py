@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from exactpoly.families import terms
 from exactpoly.families.blocks import has_span
 from exactpoly.families.listings import Choices, Index, Interval, Listing, Outside, Run, Universe, Value
-from exactpoly.families.ranges import Range, tree_of
+from exactpoly.families.ranges import Range, loops_of, tree_of
 from exactpoly.families.rewriting import nodes, substitute
 from exactpoly.families.symbolic import Scope, SymbolicReader
 from exactpoly.families.terms import ONE, TRUE, VECTOR, ZERO, Node, Num, each, member
 from exactpoly.model.document import Document
 from exactpoly.model.names import name_of
-from exactpoly.model.syntax import parse_loops
 
 
 @dataclass(frozen=True)
@@ -149,13 +148,7 @@ class _Reading:
 
     def _loop(self, entry: Document) -> Scope:
         """The scope of an entry's loop, whose variable stands for the choice."""
-        clauses = entry.get("for", [])
-        loops = [
-            loop
-            for text in ([clauses] if isinstance(clauses, str) else clauses)
-            for loop in parse_loops(text)
-        ]
-        if not loops:
+        if not (loops := loops_of(entry)):
             return {}
         if len(loops) > 1 or loops[0].ifs or not isinstance(loops[0].target, ast.Name):
             raise Outside("a 'for' with several variables or with a filter")

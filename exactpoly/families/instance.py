@@ -13,9 +13,11 @@ from exactpoly.families import terms
 from exactpoly.families.averaging import closed_convexity, convexity
 from exactpoly.families.blocks import Block, Expansion, Layout
 from exactpoly.families.listings import Outside
-from exactpoly.families.ranges import Range
+from exactpoly.families.ranges import Range, as_declared, loops_of
 from exactpoly.families.terms import FALSE, ONE, TRUE, VECTOR, Node, Num, both, each
 from exactpoly.model import values
+from exactpoly.model.document import Document
+from exactpoly.model.interpreter import Scope
 from exactpoly.model.problem import Problem
 from exactpoly.model.reader import Reading
 from exactpoly.model.syntax import operands
@@ -86,9 +88,8 @@ class _Reading(Reading):
         self._terms: dict[Atom, Num] = {f"({name})": symbol for name, symbol in scope.variables.items()}
         self._terms.update(zip(example.surrogate.variables, map(terms.coordinate, self._marks), strict=True))
         self._requirements: list[Node] = []
-        super().__init__(
-            scope.file, {**scope.settings, **{name: variable(f"({name})") for name in scope.variables}}
-        )
+        symbols = {name: variable(f"({name})") for name in scope.variables}
+        super().__init__(scope.file, as_declared(scope.file, {**scope.settings, **symbols}))
 
     def _read_parameters(self, settings: object) -> None:
         self.names.update({name: self._operation(kind()) for kind, name in _OPERATIONS.items()})
@@ -101,14 +102,22 @@ class _Reading(Reading):
         tree: ast.expr = _Products().visit(super()._tree(given))
         return tree
 
+    def _scopes(self, entry: Document) -> list[Scope]:
+        return list(self._interpreter.scopes(list(map(_Products().visit, loops_of(entry))), {}))
+
     def _without_parameters(self, entries: tuple[object, ...]) -> tuple[object, ...]:
         """Braces drop repeats and sort, so what they hold may change at single values of a parameter."""
-        for entry in entries:
-            if isinstance(entry, Expression | Condition):
-                term = self._formula(entry) if isinstance(entry, Condition) else self._number(entry)
-                if term.names - {VECTOR, *self._marks}:
-                    raise InputError("braces around a term that depends on it")
+        self._require_fixed(entries, "braces around a term that depends on it")
         return entries
+
+    def _require_fixed(self, value: object, objection: str) -> None:
+        if isinstance(value, tuple):
+            for entry in value:
+                self._require_fixed(entry, objection)
+        elif isinstance(value, Expression | Condition):
+            term = self._formula(value) if isinstance(value, Condition) else self._number(value)
+            if term.names - {VECTOR, *self._marks}:
+                raise InputError(objection)
 
     def _operation(self, operation: ast.operator) -> Callable[[object, object], object]:
         def applied(left: object, right: object) -> object:
@@ -208,6 +217,7 @@ class _Reading(Reading):
             for scope in scopes:
                 holds = self._formula(self._condition(when, scope))
                 for case, value in self._interpreter.cases(report, scope):
+                    self._require_fixed(value, "a report that depends on it")
                     try:
                         name = target.reports[target.position(value)]
                     except InputError:

@@ -17,9 +17,10 @@ from exactpoly.families.symbolic import SymbolicReader
 from exactpoly.families.terms import TRUE, Node, Num, both
 from exactpoly.model import values as concrete
 from exactpoly.model.builtins import ALIASES, FUNCTIONS
+from exactpoly.model.document import Document
 from exactpoly.model.problem import Problem
 from exactpoly.model.reader import ProblemFile, Reading, Settings
-from exactpoly.model.syntax import normalized_name, parse
+from exactpoly.model.syntax import normalized_name, parse, parse_loops
 from exactpoly.piecewise.numbers import compact
 
 _ROUND_VALUES = [Fraction(x) for x in ("1/2", "1/4", "3/4", 0, 1, "-1/2", "1/3", 2, -1, "1/10", "3/2", 5)]
@@ -38,39 +39,45 @@ class Range:
     settings: Settings
     variables: dict[str, Num]
     condition: Node
-    # The conditions as the user wrote them.
+    # The conditions as the user wrote them, then the values of the parameters in them that are set.
     texts: tuple[str, ...] = ()
 
     @classmethod
     def read(
-        cls, file: ProblemFile, texts: Sequence[str], settings: Settings | None, also: Iterable[str] = ()
+        cls, file: ProblemFile, texts: Sequence[str], settings: Settings | None, also: Sequence[str] = ()
     ) -> "Range":
         """The parameters that `texts` mention are open, unless they are set; so are those in `also`."""
         if isinstance(texts, str):
             raise InputError(f"the ranges are a list of conditions: write [{texts!r}]")
-        fixed = dict(settings or {})
         with located(file.name):
-            defaults = Reading(file, fixed).names
+            defaults = Reading(file, settings or {}).names
+        fixed = {normalized_name(name): value for name, value in (settings or {}).items()}
         known = list(map(normalized_name, file.document.get("parameters", {})))
         with located("range"):
             trees = [parse(text) for text in texts]
-            mentioned = [*also, *(name for tree in trees for name in _mentioned(tree, known))]
+            mentioned = [name for tree in trees for name in _mentioned(tree, known)]
+        # A list or a table cannot vary.
+        numbers = [name for name in known if not isinstance(defaults[name], tuple | concrete.Table)]
         variables = {}
-        for name in (name for name in known if name in mentioned and name not in fixed):
+        for name in (n for n in known if (n in also or (n in mentioned and n in numbers)) and n not in fixed):
             with located(f"{file.name}: parameter {name}"):
                 is_size = _is_size(file, fixed, name, Fraction(concrete.number(defaults[name])))
             variables[name] = terms.integer(name) if is_size else terms.real(name)
-        found = cls(file, fixed, variables, TRUE, tuple(" ".join(text.split()) for text in texts))
+        shown = [_conjunct(text) for text in texts]
+        shown += [_pin(name, fixed[name]) for name in numbers if name in mentioned and name in fixed]
+        found = cls(file, fixed, variables, TRUE, tuple(shown))
         for text in texts:
-            condition, defined = found._read(text, "range")
+            condition, defined = found._read(text, "range", is_condition=True)
             if not isinstance(condition, Node):
                 raise InputError(f"range: '{shorten(text)}' is not a condition such as n >= 3")
-            found = found.where(defined & condition)
+            if defined != TRUE:
+                raise InputError(f"range: '{shorten(text)}' takes a number for a condition; compare it")
+            found = found.where(condition)
         return found
 
     def text(self, least_level: int | None = None) -> str:
         """The range as a condition in the language of problem files, from some size on."""
-        parts = [f"({text})" if " or " in text or " if " in text else text for text in self.texts]
+        parts = list(self.texts)
         if least_level is not None:
             sizes = ", ".join(self.sizes)
             parts.append(f"{sizes if len(self.sizes) == 1 else f'max({sizes})'} >= {least_level}")
@@ -109,8 +116,9 @@ class Range:
         return {name: values.get(name, Fraction(0)) for name in self.variables}
 
     def problem(self, values: Values) -> Problem:
+        settings = as_declared(self.file, {**self.settings, **values})
         with located(f"at {described(values)}" if values else "range"):
-            return self.file.problem({**self.settings, **values}, lambda s: analyze(Problem(s)).embedded)
+            return self.file.problem(settings, lambda s: analyze(Problem(s)).embedded)
 
     def reader(self, *, strict: bool = True) -> SymbolicReader:
         """A reader that knows the definitions and the parameters. Unless `strict`, just those that it can."""
@@ -124,7 +132,7 @@ class Range:
             name = normalized_name(given)
             try:
                 reader.names[name] = self.variables.get(name) or _value(
-                    reader, self.settings.get(given, default)
+                    reader, self.settings.get(name, default)
                 )
             except Outside:
                 if strict:
@@ -138,9 +146,10 @@ class Range:
             raise InputError(f"{key}: '{shorten(text)}' is not a number")
         return value, defined
 
-    def _read(self, text: str, key: str) -> tuple[Value, Node]:
+    def _read(self, text: str, key: str, *, is_condition: bool = False) -> tuple[Value, Node]:
         reader = self.reader(strict=False)
         reader.requirements.clear()
+        reader.compares_totally = is_condition
         with located(key):
             tree = parse(text)
             _mentioned(
@@ -200,7 +209,7 @@ class Range:
     def is_small(self, values: Values) -> bool:
         """Whether there are few enough labels for the finite engine to be quick."""
         try:
-            labels = Reading(self.file, {**self.settings, **values}).names["labels"]
+            labels = Reading(self.file, as_declared(self.file, {**self.settings, **values})).names["labels"]
         except InputError as error:
             return not is_about_a_limit(error)
         return isinstance(labels, tuple) and len(labels) <= _FEW_LABELS
@@ -259,6 +268,12 @@ def described(values: Values) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
+def as_declared(file: ProblemFile, values: Settings) -> Settings:
+    """A range has the names that expressions use, such as ε where the file declares ϵ."""
+    spellings = {normalized_name(name): name for name in file.document.get("parameters", {})}
+    return {spellings.get(name, name): value for name, value in values.items()}
+
+
 def is_about_a_limit(error: InputError) -> bool:
     """Whether a problem was refused for its size, and so may well be valid."""
     return re.search(r"the limit (is|of|on)", str(error)) is not None
@@ -270,12 +285,33 @@ def tree_of(given: object) -> ast.expr:
     return ast.Constant(given if isinstance(given, bool) else compact(given))  # type: ignore[arg-type]
 
 
+def loops_of(entry: Document) -> list[ast.comprehension]:
+    """The loops in the `for` of a target entry or a link rule."""
+    clauses = entry.get("for", [])
+    return [
+        loop for text in ([clauses] if isinstance(clauses, str) else clauses) for loop in parse_loops(text)
+    ]
+
+
 def _value(reader: SymbolicReader, given: object) -> Value:
     if isinstance(given, Mapping):
         raise Outside("a parameter that is a table")
     if isinstance(given, Iterable) and not isinstance(given, str):
         return explicit([_value(reader, item) for item in given])
     return reader.read(tree_of(given), {})
+
+
+def _conjunct(text: str) -> str:
+    """A condition on one line, in a form that can stand beside `and`."""
+    tree, line = parse(text), " ".join(text.split())
+    is_loose = isinstance(tree, ast.IfExp) or (isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.Or))
+    return f"({line})" if is_loose else line
+
+
+def _pin(name: str, value: object) -> str:
+    text = " ".join(str(value).split())
+    is_loose = isinstance(tree_of(value), ast.IfExp | ast.BoolOp | ast.Compare)
+    return f"{name} == ({text})" if is_loose else f"{name} == {text}"
 
 
 def _mentioned(tree: ast.expr, known: Sequence[str]) -> list[str]:
@@ -294,7 +330,7 @@ def _is_size(file: ProblemFile, settings: Settings, name: str, default: Fraction
 
     def integer_error(value: Fraction) -> InputError | None:
         try:
-            file.problem({**settings, name: value})
+            file.problem(as_declared(file, {**settings, name: value}))
         except InputError as error:
             return error if "an integer" in str(error) else None
         return None
@@ -304,4 +340,5 @@ def _is_size(file: ProblemFile, settings: Settings, name: str, default: Fraction
         raise InputError(
             f"{error}; the file's own values must be valid, to tell which parameters are integers"
         )
-    return default.denominator == 1 and integer_error(default + Fraction(1, 1009)) is not None
+    # One side alone may be cut off, as in min(k, n).
+    return default.denominator == 1 and any(integer_error(default + Fraction(s, 1009)) for s in (1, -1))

@@ -46,6 +46,8 @@ class SymbolicReader:
         self.requirements: dict[Node, str] = {}
         # Only a link may branch on u.
         self.may_branch = False
+        # In a range, a comparison whose sides have no value is false, so `not` gives exactly the other values.
+        self.compares_totally = False
         self._path: list[tuple[tuple[str, ...], Node]] = []
         self._calling: list[str] = []
 
@@ -222,8 +224,12 @@ class SymbolicReader:
         return result
 
     def _comparison(self, node: ast.Compare, scope: Scope) -> Value:
+        known = len(self.requirements)
         sides = [self.read(side, scope) for side in (node.left, *node.comparators)]
-        return both(map(self._compared, node.ops, sides, sides[1:]))
+        needed = list(self.requirements)[known:] if self.compares_totally else []
+        for formula in needed:
+            del self.requirements[formula]
+        return both([*needed, *map(self._compared, node.ops, sides, sides[1:])])
 
     def _compared(self, relation: ast.cmpop, left: Value, right: Value) -> Node:
         if isinstance(relation, ast.Eq | ast.NotEq):

@@ -1,12 +1,14 @@
 """Families at the edge of what the symbolic reading understands."""
 
 import pytest
-from sympy import Interval
+from sympy import CRootOf, FiniteSet, Interval, Symbol, sqrt
 
 import exactpoly as ep
 from exactpoly.families.algebra import to_sympy
 from exactpoly.families.notation import formula_text
+from exactpoly.families.prove import prove_embedding
 from exactpoly.families.ranges import Range
+from exactpoly.families.solver import Solver
 from tests.families.variants import variant
 from tests.support import from_toml
 
@@ -55,3 +57,107 @@ def test_a_derived_formula_with_cases_or_rounding_reads_back(scale):
     )
     for n in (3, 9, 20):
         assert from_toml(template.format(text), n=n).target == from_toml(template.format(scale), n=n).target
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "1/(1 - threshold) > 1 or threshold == 1",
+        "any([1/(1 - threshold) > 1, threshold == 1])",
+        "not 1/(1 - threshold) <= 1",
+    ],
+)
+def test_a_comparison_that_divides_by_zero_is_false_and_drops_no_value(condition):
+    result = ep.prove(variant("hinge"), [condition])
+    assert (result.status, result.parameters) == ("refuted", {"threshold": 1})
+    assert ep.prove(variant("hinge"), [condition, "threshold != 1"]).status == "proved"
+
+
+def test_a_quotient_is_no_condition():
+    with pytest.raises(ep.InputError, match="compare it"):
+        ep.prove(variant("hinge"), ["threshold > 0 if 1/threshold else threshold < 1"])
+
+
+@pytest.mark.parametrize(
+    ("ranges", "settings", "text"),
+    [
+        (["n >= 3", "-5 < tau < 5"], {"tau": "1/n"}, "n >= 3 and -5 < tau < 5 and tau == 1/n"),
+        (["n > tau"], {"tau": "0 if n < 9 else 1/2"}, "n > tau and tau == (0 if n < 9 else 1/2)"),
+        (["n >= 3"], {"tau": 0}, "n >= 3"),
+        (["n==3 or(n==5)", "tau > 0"], None, "(n==3 or(n==5)) and tau > 0"),
+        (["n == 3 ∨ n == 5", "tau > 0"], None, "(n == 3 ∨ n == 5) and tau > 0"),
+    ],
+)
+def test_a_range_is_stated_no_wider_than_it_is(ranges, settings, text):
+    assert Range.read(variant("one-vs-all"), ranges, settings).text() == text
+
+
+def test_a_range_may_use_a_list_among_the_parameters():
+    scope = Range.read(variant("one-vs-all", sizes=[3, 5]), ["n in sizes"], None)
+    assert scope.every_size(Solver(None), 4) == [{"n": 3}, {"n": 5}]
+
+
+def test_a_size_that_is_cut_off_at_its_own_value_is_an_integer():
+    file = variant("hinge", "sum_largest(min(k, 2), [0, 1 - y*u])", k=2)
+    assert Range.read(file, ["k >= 1"], None).sizes == ["k"]
+
+
+@pytest.mark.parametrize("braces", ["{threshold, 137/1013}", "{(threshold, 1), (137/1013, 1)}"])
+def test_braces_in_the_loop_of_a_rule_may_shrink_at_one_value(braces):
+    file = variant("hinge", link=[(f"j in range(len({braces}) - 1)", "u >= 0", 1), (None, None, -1)])
+    assert not ep.certify(file.problem({"threshold": "137/1013"})).calibrated
+    assert ep.prove(file, ["0 < threshold < 1"]).status == "undecided"
+
+
+def test_a_report_that_is_a_parameter_is_not_taken_for_a_missing_one():
+    file = variant("hinge", link=[{"value": "s if u >= 0 else -s"}], s=1)
+    with pytest.raises(ep.Undecided, match="a report that depends on it"):
+        ep.solve_parameter(file, "s")
+
+
+def test_a_range_without_a_valid_problem_is_refused():
+    with pytest.raises(ep.InputError, match="for no value"):
+        ep.solve_parameter(
+            variant("hinge", "pos(1 - y*u) + threshold*abs(u)"), "threshold", ranges=["threshold < 0"]
+        )
+
+
+def test_a_name_that_expressions_spell_otherwise():
+    file = with_cutoff("\u03f5")
+    file.document["parameters"]["\u03f5"] = 0
+    assert ep.prove(file, ["0 < \u03f5 < 1"]).status == "proved"
+    assert ep.prove(file, ["\u03f5 > 0"], settings={"\u03f5": 2}).status == "refuted"
+    assert ep.solve_parameter(file, "\u03f5").calibrated == Interval.open(-1, 1)
+
+
+def test_every_scale_embeds_a_target_whose_risk_is_zero():
+    file = variant("crammer-singer-cost", n=2, a=0)
+    assert prove_embedding(file, ["0 < tau < 1"], "2").status == "proved"
+    assert prove_embedding(variant("top-k"), ["1 <= k < n"], "2").status == "refuted"
+
+
+def with_cutoff(cutoff, **parameters):
+    """The hinge, whose constant is 1/(1 - |cutoff|)."""
+    return variant("hinge", link=[(None, f"u >= {cutoff}", 1), (None, None, -1)], **parameters)
+
+
+ROOT = sqrt(2)
+CUBIC_ROOTS = [CRootOf(Symbol("x") ** 3 - Symbol("x") - c, 0) for c in (1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("cutoff", "ranges", "calibrated", "best", "where"),
+    [
+        ("x**2/2", [], Interval.open(-ROOT, ROOT), 1, {0}),
+        ("x/2", ["x**2 < 2"], Interval.open(-ROOT, ROOT), 1, {0}),
+        ("x/2", ["x**2 <= 2"], Interval(-ROOT, ROOT), 1, {0}),
+        ("1 - x/2", ["x > 0", "x**2 < 2"], Interval.open(0, ROOT), ROOT, set()),
+        ("(x**2 - 2)/2", ["x > 0"], Interval.open(0, 2), 1, {ROOT}),
+        ("1 - abs(x**2 - 2)/4", ["0 <= x <= 2"], Interval(0, 2) - FiniteSet(ROOT), 2, {0, 2}),
+        ("x**3 - x - 1", ["x > 0"], Interval.open(1, CUBIC_ROOTS[1]), 1, {CUBIC_ROOTS[0]}),
+    ],
+)
+def test_an_irrational_end_is_decided_exactly(cutoff, ranges, calibrated, best, where):
+    solution = ep.solve_parameter(with_cutoff(cutoff, x=0), "x", ranges=ranges)
+    assert (solution.calibrated, solution.best_constant) == (calibrated, best)
+    assert solution.best_values == FiniteSet(*where)
