@@ -1,10 +1,11 @@
 """Which proofs for a whole range would settle an assertion."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from exactpoly.appendix.claims import Claim
 from exactpoly.appendix.keys import Assertion
+from exactpoly.errors import InputError
 from exactpoly.families.proof import FamilyResult
 from exactpoly.families.prove import (
     prove,
@@ -13,6 +14,9 @@ from exactpoly.families.prove import (
     prove_miscalibrated,
     prove_separation,
 )
+from exactpoly.families.ranges import Range, described
+from exactpoly.families.solver import Solver
+from exactpoly.model.reader import ProblemFile, Settings
 
 # Takes a problem file and ranges, and the keywords `settings` and `time_limit`.
 Prover = Callable[..., FamilyResult]
@@ -48,7 +52,10 @@ def provers(claim: Claim, assertion: Assertion, *, holds: bool) -> list[Prover]:
     if not has_link or (norm == "2" and key != "regret_constant"):
         return []
     if key == "in_envelope" and claim.epsilon is not None and claim.construction == 2:
-        return _of_bound(partial(prove_separation, norm=norm), "<", ">=", claim.epsilon, holds=value == holds)
+        found = _of_bound(
+            partial(prove_separation, norm=norm), "<", ">=", claim.epsilon, holds=value == holds
+        )
+        return [partial(_with_positive_epsilon, prover, str(claim.epsilon)) for prover in found]
     if key == "regret_constant" and value is None:
         return [prove_miscalibrated] if holds else [partial(prove_constant, relation=">=", bound="0")]
     if key == "regret_constant":
@@ -60,6 +67,23 @@ def provers(claim: Claim, assertion: Assertion, *, holds: bool) -> list[Prover]:
         )
         return _of_bound(partial(prove_separation, norm=norm), "<", relation, value, holds=holds)
     return []
+
+
+def _with_positive_epsilon(
+    prover: Prover,
+    epsilon: str,
+    file: ProblemFile,
+    ranges: Sequence[str],
+    *,
+    settings: Settings,
+    time_limit: float,
+) -> FamilyResult:
+    """A bound on the separation speaks of the envelope only where there is one."""
+    scope, solver = Range.read(file, ranges, settings), Solver(time_limit)
+    value, defined = scope.formula(epsilon, "epsilon")
+    if (point := scope.simplest(solver, ~defined | (value <= 0))) is not None:
+        raise InputError(f"at {described(point)}: epsilon: {epsilon} is not a positive number")
+    return prover(file, ranges, settings=settings, time_limit=solver.remaining())
 
 
 def _of_bound(prover: Prover, limit: str, relation: str, bound: object, *, holds: bool) -> list[Prover]:

@@ -13,7 +13,7 @@ from exactpoly.appendix.keys import Assertion
 from exactpoly.appendix.provers import Prover, provers
 from exactpoly.appendix.questions import finding, question
 from exactpoly.errors import InputError, located, shorten
-from exactpoly.families.ranges import Range
+from exactpoly.families.ranges import Range, as_declared
 from exactpoly.families.solver import Solver
 from exactpoly.model.document import table
 from exactpoly.model.reader import Reading, Settings
@@ -99,7 +99,7 @@ class _Part:
     def start(self) -> Settings | None:
         """The simplest value, if there is any."""
         point = self._range.simplest(self._solver)
-        return None if point is None else {**self._values, **point}
+        return None if point is None else as_declared(self._claim.file, {**self._values, **point})
 
     def named_point(self, given: object) -> Settings:
         with located("parameters"):
@@ -153,10 +153,17 @@ class _Part:
             yield from undecided or (replace(one, status="refuted") for one in found)
 
     def _throughout(self, key: str, chosen: Sequence[Prover], check: Check) -> Iterator[Finding]:
-        obstacles = []
+        obstacles: list[str] = []
         for prover in chosen if self._range.variables else ():
             seconds = self._solver.remaining() * _SHARE_FOR_A_PROOF
-            result = prover(self._claim.file, self._conditions, settings=self._settings, time_limit=seconds)
+            try:
+                result = prover(
+                    self._claim.file, self._conditions, settings=self._settings, time_limit=seconds
+                )
+            except InputError as error:
+                # A formula such as 2**n has no symbolic reading, but it can be judged value by value.
+                obstacles.insert(0, str(error))
+                break
             if result.status == "proved" and (result.obligations or self._every_value is None):
                 yield Finding(key, "confirmed", result.reason, self._values, self._conditions, proof=result)
                 return
@@ -194,7 +201,7 @@ class _Part:
                 yield from islice(self._range.samples(sizes, self._solver), _SAMPLES_AT_A_SIZE)
 
     def _at(self, point: Settings, assertion: Assertion) -> Finding:
-        values = {**self._values, **point}
+        values = as_declared(self._claim.file, {**self._values, **point})
         with located(f"at {(name := settings_text(values))}"):
             if name not in self._instances:
                 self._instances = {name: Instance(self._claim, values, self._run)}

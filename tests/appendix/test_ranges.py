@@ -99,6 +99,61 @@ CASES = {
         "refuted",
         "certificate",
     ),
+    "iff, without a value where the claim holds": (
+        HINGE | CALIBRATED | {"iff": "1/threshold**2 > 1"},
+        "refuted",
+        "certificate",
+    ),
+    "iff, without a value where it fails": (
+        HINGE | CALIBRATED | {"iff": "1/(1 - abs(threshold)) > 0"},
+        "confirmed",
+        "smt",
+    ),
+    "iff, without a value at a listed one": (
+        HINGE | CALIBRATED | {"each": {"threshold": [0, 2]}, "iff": "1/threshold**2 > 1"},
+        "refuted",
+        "certificate",
+    ),
+    "iff, without a value at one size": (
+        LLW | CALIBRATED | {"for": "n >= 2", "iff": "1/(n - 9)**2 > 0"},
+        "refuted",
+        "certificate",
+    ),
+    "an epsilon that ends": (
+        {"problem": "bep", "for": "d >= 1", "epsilon": "1/2 - d/100", "in_envelope": True},
+        "undecided",
+        None,
+    ),
+    "an epsilon that ends, denied": (
+        HINGE | {"for": "threshold >= 1", "epsilon": "2 - threshold/100", "in_envelope": False},
+        "undecided",
+        None,
+    ),
+    "a bound with no symbolic reading": (
+        LLW | {"for": "2 <= n <= 3", "regret_constant": "<= 2**n"},
+        "confirmed",
+        "certificate",
+    ),
+    "a false bound with no symbolic reading": (
+        LLW | {"for": "n >= 2", "embeds_scale": "2**(n - 1)"},
+        "refuted",
+        "certificate",
+    ),
+    "any scale of a zero risk": (
+        {"problem": "crammer-singer-cost", "each": {"a": [0]}, "embeds_scale": 2},
+        "confirmed",
+        "certificate",
+    ),
+    "another scale than 1": (
+        {"problem": "top-k", "each": {"n": [3]}, "embeds_scale": 2},
+        "refuted",
+        "certificate",
+    ),
+    "a name that expressions spell otherwise": (
+        {"problem": "lunate.toml", "for": "0 < \u03f5 < 1"} | CALIBRATED,
+        "refuted",
+        "certificate",
+    ),
     "each": ({"problem": "bep", "each": {"d": [1, 2]}} | CALIBRATED, "confirmed", "certificate"),
     "each, one false": ({"problem": "bep-l1", "each": {"d": [2, 3]}} | CALIBRATED, "refuted", "certificate"),
     "each, filtered": (
@@ -134,6 +189,8 @@ CASES = {
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ranges")
     (folder / "needle.toml").write_text(NEEDLE, encoding="utf-8")
+    lunate = NEEDLE.replace("\nt = 0", '\n"\u03f5" = 0').replace("(t ", "(\u03f5 ").replace(" t ", " \u03f5 ")
+    (folder / "lunate.toml").write_text(lunate, encoding="utf-8")
     return verified(folder, {name: case[0] for name, case in CASES.items()})
 
 
@@ -144,6 +201,9 @@ def test_verdict_and_evidence(results, name):
 
 def test_a_refutation_names_its_values(results):
     assert results["one bad value"].reason.startswith("at t = 137/1013, ")
+    assert results["iff, without a value where the claim holds"].reason.startswith("at threshold = 0, ")
+    assert results["iff, without a value at one size"].reason.startswith("at n = 9, ")
+    assert results["an epsilon that ends"].reason.startswith("at d = 50: epsilon")
     assert results["a bound that fails late"].reason.startswith("at n = 7, ")
     assert results["iff, of a bound, too narrow"].reason.startswith("at tau = 1/4, ")
 
