@@ -213,9 +213,9 @@ class _Reading(Reading):
         passed, broken = TRUE, FALSE
         for entry in self._document["link"]:
             scopes = self._scopes(entry)
-            report, when = self._report(entry, scopes), self._tree(entry.get("when", True))
+            report, when = self._report(entry, scopes), entry.get("when", True)
             for scope in scopes:
-                holds = self._formula(self._condition(when, scope))
+                holds = self._formula(self.condition(when, scope))
                 for case, value in self._interpreter.cases(report, scope):
                     self._require_fixed(value, "a report that depends on it")
                     try:
