@@ -1,7 +1,7 @@
 """The cases that a claim about a link comes down to, and what is to be shown in each."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from exactpoly.families.blocks import Layout
@@ -56,28 +56,40 @@ def establish_ratio(
 ) -> None:
     """Prove that regret / cost ≤ factor / divisor or, with `strict`, that even its supremum is below that."""
     for case in cases:
-        facts = closure(case.wrong) if strict else case.wrong
         claim = (factor * case.cost, ">" if strict else ">=", divisor * case.regret)
-        ledger.establish(Statement(kind, case.title, facts, claim, case.blocks))
+        statement = Statement(kind, case.title, case.wrong, claim, case.blocks)
+        if strict:
+            _establish_on_closure(statement, ledger)
+        else:
+            ledger.establish(statement)
 
 
 def establish_calibration(cases: Iterable[Case], ledger: Ledger) -> None:
     """The cost attains its minimum on the closure of a region, so it suffices that it is positive there."""
     for case in cases:
         claim = (case.cost, ">", ZERO)
-        try:
-            ledger.establish(Statement("calibration", case.title, closure(case.wrong), claim, case.blocks))
-        except Failure:
-            # Closing strict inequalities can fill a region that was empty, so ask for a second point inside.
-            second = substitute(case.wrong, {name: f"{name}b" for name in unknowns_of(case.wrong)})
-            ledger.establish(
-                Statement("calibration", case.title, closure(case.wrong) & second, claim, case.blocks)
-            )
+        _establish_on_closure(Statement("calibration", case.title, case.wrong, claim, case.blocks), ledger)
 
 
-def closure(formula: Node) -> Node:
-    """A closed superset: each comparison that involves u is made non-strict."""
+def _establish_on_closure(statement: Statement, ledger: Ledger) -> None:
+    try:
+        ledger.establish(replace(statement, assumptions=closure(statement.assumptions)))
+    except Failure:
+        # Closing strict inequalities can fill a part that was empty, so ask for a second point inside it.
+        second = {name: f"{name}b" for name in unknowns_of(statement.assumptions)}
+        ledger.establish(replace(statement, assumptions=closure(statement.assumptions, second)))
+
+
+def closure(formula: Node, second: Mapping[str, str] | None = None) -> Node:
+    """A closed superset: each comparison that involves u is made non-strict.
+
+    With `second`, the point of those names meets the same comparisons as they stand. So of the conjunctions
+    whose union the formula is, only those that are not empty are closed.
+    """
     if formula.op in ("and", "or"):
-        result: Node = rebuilt(formula, closure)
+        result: Node = rebuilt(formula, lambda part: closure(part, second))
         return result
-    return formula.args[0] <= 0 if unknowns_of(formula) else formula
+    if not unknowns_of(formula):
+        return formula
+    closed: Node = formula.args[0] <= 0
+    return closed if second is None else closed & substitute(formula, second)

@@ -6,7 +6,7 @@ from sympy import CRootOf, FiniteSet, Interval, Symbol, sqrt
 import exactpoly as ep
 from exactpoly.families.algebra import to_sympy
 from exactpoly.families.notation import formula_text
-from exactpoly.families.prove import prove_embedding
+from exactpoly.families.prove import prove_constant, prove_embedding
 from exactpoly.families.ranges import Range
 from exactpoly.families.solver import Solver
 from tests.families.variants import variant
@@ -134,6 +134,16 @@ def test_every_scale_embeds_a_target_whose_risk_is_zero():
     file = variant("crammer-singer-cost", n=2, a=0)
     assert prove_embedding(file, ["0 < tau < 1"], "2").status == "proved"
     assert prove_embedding(variant("top-k"), ["1 <= k < n"], "2").status == "refuted"
+
+
+def test_an_empty_part_of_a_region_is_not_closed():
+    """The last rule has u <= -1/2, and also the empty part with u > delta and u <= delta."""
+    link = [(None, "-1/2 < u <= delta", "abstain"), (None, "u > delta", 1), (None, None, -1)]
+    file = variant("reject-hinge", link=link)
+    assert ep.prove(file, ["0 < delta < 1"]).status == "proved"
+    assert ep.prove(file, ["0 < delta <= 1"]).parameters == {"delta": 1}
+    assert prove_constant(file, ["1/4 < delta < 1/2"], "<", "1").status == "proved"
+    assert prove_constant(file, ["1/4 <= delta < 1/2"], "<", "1").status == "refuted"
 
 
 def with_cutoff(cutoff, **parameters):
