@@ -332,7 +332,7 @@ def _is_size(file: ProblemFile, settings: Settings, name: str, default: Fraction
         try:
             file.problem(as_declared(file, {**settings, name: value}))
         except InputError as error:
-            return error if "an integer" in str(error) else None
+            return error if re.search("expected an integer|is not an integer", str(error)) else None
         return None
 
     # Otherwise the error would be blamed on every parameter, and real ones would be taken for integers.

@@ -171,3 +171,9 @@ def test_an_irrational_end_is_decided_exactly(cutoff, ranges, calibrated, best, 
     solution = ep.solve_parameter(with_cutoff(cutoff, x=0), "x", ranges=ranges)
     assert (solution.calibrated, solution.best_constant) == (calibrated, best)
     assert solution.best_values == FiniteSet(*where)
+
+
+def test_a_rank_out_of_bounds_does_not_make_a_real_parameter_an_integer():
+    file = with_cutoff("kth_largest(1 if t <= 1 else 3, [4*t*(1 - t), 0])", t=1)
+    result = ep.prove(file, ["0 <= t <= 1"])
+    assert (result.status, result.parameters) == ("refuted", {"t": 1 / 2})
