@@ -8,6 +8,7 @@ from flint import fmpz_mat
 
 from exactpoly.errors import ExactpolyError
 from exactpoly.geometry.float_simplex import Basis, FloatSimplex, Screen
+from exactpoly.geometry.square_systems import SquareSystem, dense
 from exactpoly.geometry.vectors import IntVector, SparseRow, Vector, common_denominator, dot, scaled
 
 Objective = Mapping[int, int]
@@ -53,7 +54,7 @@ class LinearProgram:
         Each basis found is tried on all the mixtures still to come, and one solve settles those that it suits.
         """
         solved: dict[int, Optimum] = {}
-        objectives = _matrix(costs, self.size)
+        objectives = dense(costs, self.size)
         screen = Screen(self.size, self.rows, costs, mixtures) if len(mixtures) > 1 else None
         for index, mixture in enumerate(mixtures):
             if index not in solved and (vertex := self._propose(_mix(costs, mixture))):
@@ -108,7 +109,7 @@ class LinearProgram:
 
     def _known_to_exist(self, objective: Objective) -> Optimum:
         vertex = self._propose(objective)
-        optimum = (vertex and vertex.optima(_matrix([objective], self.size))[0]) or self._by_exact_simplex(
+        optimum = (vertex and vertex.optima(dense([objective], self.size))[0]) or self._by_exact_simplex(
             objective
         )
         assert optimum
@@ -158,14 +159,14 @@ class _Vertex:
     point: Vector
     constants: list[int]
     # The basis's rows, then a row x = 0 for each variable outside it.
-    square: fmpz_mat
+    square: SquareSystem
 
     @classmethod
     def of(cls, program: LinearProgram, basis: Basis) -> "_Vertex | None":
         held = [*(program.rows[row] for row in basis.rows), *(({column: 1}, 0) for column in basis.zeros)]
         if len(held) != program.size:
             return None
-        square, constants = _matrix([terms for terms, _ in held], program.size), [b for _, b in held]
+        square, constants = SquareSystem([terms for terms, _ in held]), [b for _, b in held]
         try:
             numerators, denominator = square.solve(-fmpz_mat(len(held), 1, constants)).numer_denom()
         except ZeroDivisionError:
@@ -178,7 +179,7 @@ class _Vertex:
 
     def optima(self, objectives: fmpz_mat) -> list[Optimum | None]:
         """For each row of `objectives`, the proof that this point is optimal, where this basis gives one."""
-        solution, denominator = self.square.transpose().solve(-objectives.transpose()).numer_denom()
+        solution, denominator = self.square.solve_transposed(-objectives.transpose()).numer_denom()
         rows, scale = self.basis.rows, int(denominator)
         found: list[Optimum | None] = []
         for column in solution.transpose().tolist():
@@ -197,14 +198,6 @@ def _value(row: SparseRow, numerators: Sequence[int], divisor: int) -> int:
     """A row's value at a point, times the point's common denominator."""
     terms, constant = row
     return dot(terms.values(), map(numerators.__getitem__, terms)) + constant * divisor
-
-
-def _matrix(rows: Sequence[Mapping[int, int]], width: int) -> fmpz_mat:
-    matrix = fmpz_mat(len(rows), width)
-    for index, terms in enumerate(rows):
-        for column, factor in terms.items():
-            matrix[index, column] = factor
-    return matrix
 
 
 def _mix(costs: Sequence[Objective], mixture: IntVector) -> Objective:
