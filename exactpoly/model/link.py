@@ -1,5 +1,6 @@
 """Links from surrogate points to target reports."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +9,8 @@ from exactpoly import limits
 from exactpoly.errors import InputError, located
 from exactpoly.model.names import name_of
 from exactpoly.piecewise.evaluation import Evaluation
-from exactpoly.piecewise.expression import Condition, as_condition
+from exactpoly.piecewise.expression import Comparison, Condition, as_condition, conjuncts
+from exactpoly.piecewise.functions import all_of
 
 
 class Rule(NamedTuple):
@@ -53,3 +55,29 @@ class Link:
         from exactpoly.piecewise.latex import displayed
 
         return displayed(link_latex(self))
+
+
+class EarlierRules:
+    """The conditions of the rules so far, which fail wherever a further rule is tried."""
+
+    def __init__(self) -> None:
+        self._with_part: dict[Condition, list[set[Condition]]] = defaultdict(list)
+
+    def add(self, when: Condition) -> None:
+        parts = set(conjuncts([when]))
+        for part in parts:
+            self._with_part[part].append(parts - {part})
+
+    def shorten(self, when: Condition) -> Condition:
+        """Leave out the comparisons that are not convex and that the order of the rules implies.
+
+        A case of `argmax` says that no earlier entry is largest, and proofs would have to split on each.
+        """
+        kept = dict.fromkeys(conjuncts([when]))
+        # One at a time, as two parts may each be implied only while the other stays.
+        for part in list(kept):
+            if isinstance(part, Comparison) and not part.expression.is_convex:
+                others = kept.keys() - {part}
+                if any(rest <= others for rest in self._with_part[part.negation]):
+                    del kept[part]
+        return all_of(list(kept))

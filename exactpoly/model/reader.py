@@ -14,12 +14,12 @@ from exactpoly.files import FilePath, read_text
 from exactpoly.model import values
 from exactpoly.model.document import Document, parse_document, table
 from exactpoly.model.interpreter import Abbreviation, Interpreter, Scope
-from exactpoly.model.link import Link, Rule
+from exactpoly.model.link import EarlierRules, Link, Rule
 from exactpoly.model.losses import DiscreteLoss, Surrogate, require_table_within_limits
 from exactpoly.model.names import distinct_names, is_integer_name, name_of, probability
 from exactpoly.model.problem import Problem
 from exactpoly.model.syntax import is_usable_name, normalized_name, parse, parse_loops
-from exactpoly.piecewise.expression import Condition, Expression, as_condition, variable
+from exactpoly.piecewise.expression import Condition, Expression, variable
 from exactpoly.piecewise.functions import any_of, indexed_names
 from exactpoly.piecewise.numbers import compact, within_digit_limit
 from exactpoly.piecewise.search import find_point
@@ -134,7 +134,7 @@ class Reading:
         return self._interpreter.evaluate(self._tree(given), scope or {})
 
     def condition(self, given: object, scope: Scope | None = None) -> Condition:
-        return self._condition(self._tree(given), scope or {})
+        return any_of(self._ways_to_hold(self._tree(given), scope or {}))
 
     def distribution_scope(self) -> Scope:
         return {"p": values.Distribution({label: probability(label) for label in self._label_values})}
@@ -145,15 +145,18 @@ class Reading:
     def _tree(self, given: object) -> ast.expr:
         if isinstance(given, str):
             return parse(given)
+        if isinstance(given, list) and given and all(isinstance(part, str) for part in given):
+            raise InputError("expected one formula, not a list of them; conditions are joined with 'and'")
         return ast.Constant(given if isinstance(given, bool) else within_digit_limit(compact(given)))  # type: ignore[arg-type]
 
-    def _condition(self, tree: ast.expr, scope: Scope) -> Condition:
+    def _ways_to_hold(self, tree: ast.expr, scope: Scope) -> list[Condition]:
+        """A condition, once for each outcome of the choices in it that depend on u."""
         parts = []
         for case, value in self._interpreter.cases(tree, scope):
             if not isinstance(value, bool | Condition):
                 raise InputError(f"expected a condition such as u >= 0, but found {values.described(value)}")
             parts.append(case & value)
-        return any_of(parts)
+        return parts
 
     def _declare(self, given: object, value: object) -> None:
         name = normalized_name(given) if isinstance(given, str) else str(given)
@@ -302,7 +305,7 @@ class Reading:
         entries = self._document["link"]
         if not isinstance(entries, list):
             raise InputError("link: each rule starts with double brackets, [[link]]")
-        rules: list[Rule] = []
+        rules, earlier = list[Rule](), EarlierRules()
         for number, entry in enumerate(entries, start=1):
             with located(f"link rule {number}"):
                 table(entry, ("for", "when", "report", "value"))
@@ -310,13 +313,29 @@ class Reading:
                 report, when = self._report(entry, scopes), self._tree(entry.get("when", True))
                 for scope in self._interpreter.budgeted(scopes):
                     limits.require_within(len(rules) + 1, limits.LINK_RULES, "link rules")
-                    condition = self._condition(when, scope)
+                    condition = any_of(ways := self._ways_to_hold(when, scope))
                     cases = self._interpreter.cases(report, scope)
                     for case, value in cases:
                         # A combination of outcomes that no point has may compute a report that doesn't exist.
                         if len(cases) == 1 or find_point([*surrogate.domain, condition, case]) is not None:
-                            rules.append(Rule(as_condition(condition & case), _report_name(value, target)))
+                            both = condition & case
+                            # What a user spelled out stays as written.
+                            both = both if len(ways) == len(cases) == 1 else earlier.shorten(both)
+                            rules.append(Rule(both, self._report_name(value, entry, scope, target)))
+                            earlier.add(both)
         return rules
+
+    def _report_name(self, value: object, entry: Document, scope: Scope, target: DiscreteLoss | None) -> str:
+        if isinstance(value, Expression):
+            raise InputError(f"the report {value} varies continuously; choose it with 'if' or 'count'")
+        name = name_of(value)
+        if target is None or name in target.reports:
+            return name
+        if "report" in entry and {*scope, *self.names}.intersection(re.findall(r"\w+", name)):
+            raise InputError(
+                f"'{name}' is not a report of the target; to compute one, write value = \"{name}\""
+            )
+        return target.reports[target.position(value)]
 
 
 def _label_value(label: object) -> object:
@@ -326,9 +345,3 @@ def _label_value(label: object) -> object:
     if isinstance(label, Decimal):
         return compact(label)
     return tuple(map(_label_value, label)) if isinstance(label, list) else label
-
-
-def _report_name(value: object, target: DiscreteLoss | None) -> str:
-    if isinstance(value, Expression):
-        raise InputError(f"the report {value} varies continuously; choose it with 'if' or 'count'")
-    return name_of(value) if target is None else target.reports[target.position(value)]

@@ -1,9 +1,11 @@
+import itertools
 from fractions import Fraction
 
 import pytest
 
 import exactpoly as ep
 from exactpoly.catalogue import PROBLEMS, problem_names
+from exactpoly.model.link import EarlierRules
 from tests.support import CASES, TABLES, expected, from_toml, run, run_json, table, table_path
 
 HINGE = table_path("hinge-sign").read_text()
@@ -94,6 +96,8 @@ def test_other_spellings_mean_the_same(old, new):
         (WHEN, '"u1 >= 0, u1 >= -1"', "with 'and'"),
         ('["u1"]', '["lambda"]', "reserved word"),
         ('report = "2"', 'report = "argmax(u)"', "write value ="),
+        ('report = "2"', 'report = "len(labels)"', "not a report of the target; to compute one"),
+        ('["u1"]', '["u1"]\ndomain = ["u1 >= -2", "u1 <= 2"]', "joined with 'and'"),
         ("when", "if", "unknown key 'if'"),
         ('["u1"]', '["u1"]\ndomain = "u1 > 0"', "not a closed set"),
         ('["u1"]', '["u1"]\ndomain = "abs(u1) >= 1"', "not a convex set"),
@@ -241,3 +245,37 @@ def test_argmax_is_the_link_that_breaks_ties_by_order(value):
     problem = from_toml(f'{text}[[link]]\nvalue = "{value}"', n=6)
     assert [problem.report(u) for u in ([0] * 6, [0, 1, 0, 1, 0, 0], [0, 0, 0, 0, 0, 1])] == ["0", "1", "5"]
     assert ep.certify(problem).regret_constant == 1
+
+
+@pytest.mark.parametrize(
+    "rule", ['value = "argmax(u)"', 'for = "r in labels"\nwhen = "argmax(u) == r"\nreport = "r"']
+)
+def test_argmax_gives_the_rules_that_a_person_would_write(rule):
+    text = (PROBLEMS / "lee-lin-wahba.toml").read_text().split("[[link]]")[0]
+    *rules, last = from_toml(f"{text}[[link]]\n{rule}", n=5).link.rules
+    assert tuple(rules) == ep.load("lee-lin-wahba", n=5).link.rules[:-1]
+    assert last == (ep.all_of(), "4")
+
+
+@pytest.mark.parametrize(
+    ("value", "meaning"),
+    [
+        ("argmax(u) if max(u) > 0 else argmin(u)", lambda u: u.index(max(u) if max(u) > 0 else min(u))),
+        ("argmax(abs(x) for x in u)", lambda u: [abs(x) for x in u].index(max(map(abs, u)))),
+        ("count([abs(u[0]) <= 0, abs(u[1]) <= 0])", lambda u: u[:2].count(0)),
+        ("(argmax(u) + argmin(u)) % 3", lambda u: (u.index(max(u)) + u.index(min(u))) % 3),
+    ],
+)
+def test_computed_reports_mean_what_they_do_in_python(value, meaning):
+    text = (PROBLEMS / "lee-lin-wahba.toml").read_text().split("[[link]]")[0]
+    problem = from_toml(f'{text}[[link]]\nvalue = "{value}"', n=3)
+    for u in itertools.product(range(-2, 3), repeat=3):
+        assert problem.report(u) == str(meaning(u))
+
+
+def test_two_conditions_that_imply_each_other_are_not_both_dropped():
+    a, b = (abs(x) > 1 for x in ep.variables(2))
+    earlier = EarlierRules()
+    earlier.add(~a & b)
+    earlier.add(a & ~b)
+    assert earlier.shorten(a & b) == b
