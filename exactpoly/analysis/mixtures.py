@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from exactpoly.analysis.elicitation import allowed, distribution_at, is_wrong
 from exactpoly.analysis.encoding import Json
-from exactpoly.analysis.regions import Facts, rule_regions
+from exactpoly.analysis.regions import rule_regions
 from exactpoly.analysis.risk import minimize
 from exactpoly.analysis.study import Study
 from exactpoly.analysis.witnesses import Witness, tidy_witness
@@ -18,7 +18,7 @@ from exactpoly.geometry.vectors import Vector, fractions, normalized
 from exactpoly.piecewise.bounding import Bounder, Goal, NoGap
 from exactpoly.piecewise.branch import Branch
 from exactpoly.piecewise.evaluation import Evaluation
-from exactpoly.piecewise.expression import Comparison, Condition, Junction, combination, variable
+from exactpoly.piecewise.expression import Comparison, Condition, Facts, Junction, combination, variable
 from exactpoly.piecewise.functions import any_of
 from exactpoly.piecewise.norms import auxiliary_name
 from exactpoly.piecewise.relaxation import Point

@@ -11,14 +11,14 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from exactpoly.analysis.encoding import Json, TermTable, numbers
-from exactpoly.analysis.regions import Cover, Facts
+from exactpoly.analysis.regions import Cover
 from exactpoly.analysis.run import Run
 from exactpoly.geometry.groups import orbits
 from exactpoly.geometry.vectors import IntVector, Vector, fractions
 from exactpoly.model.losses import DiscreteLoss, Surrogate
 from exactpoly.piecewise.bounding import Approach, Bounder, Goal, NoGap
 from exactpoly.piecewise.branch import Branch
-from exactpoly.piecewise.expression import Comparison, Condition, Expression
+from exactpoly.piecewise.expression import Comparison, Condition, Expression, Facts
 from exactpoly.piecewise.norms import Copy
 from exactpoly.piecewise.relaxation import Multipliers, minimize_mixtures
 from exactpoly.piecewise.search import Heartbeat, Tree, refute

@@ -11,15 +11,19 @@ from dataclasses import dataclass
 from exactpoly.analysis.encoding import Json, TermTable
 from exactpoly.analysis.run import Run
 from exactpoly.analysis.symmetry import Group
+from exactpoly.analysis.ties import tie_breaks, winner_of_ties, winners_first
 from exactpoly.geometry.vectors import Vector
 from exactpoly.model.problem import Problem
 from exactpoly.piecewise.branch import Branch
-from exactpoly.piecewise.expression import NEVER, Comparison, Condition, conjuncts
+from exactpoly.piecewise.expression import NEVER, Comparison, Condition, Facts, conjuncts
 from exactpoly.piecewise.functions import all_of
 from exactpoly.piecewise.relaxation import Point
 from exactpoly.piecewise.search import Tree, refute
 
-Facts = tuple[Condition, ...]
+# The symmetry that a proof of emptiness assumes, and its tree.
+Lemma = tuple[Json, Tree]
+# The facts of a region that holds a rule's points, and the proof of those that aren't the rule's own.
+Held = tuple[Facts, Lemma | None]
 
 # A link with more regions than this, beyond its rules, has too little of the losses' symmetry to use it.
 _EXTRA_REGIONS = 1_000
@@ -44,9 +48,8 @@ class Cover:
     regions: list[Region]
     # For each generator, the number of each region's image.
     images: list[list[int]]
-    # For each rule, the facts of a region that holds its points, and the proof of those that aren't its own.
-    rules: list[tuple[Facts, tuple[Json, Tree] | None]]
-    uncovered: tuple[Json, Tree]
+    rules: list[Held]
+    uncovered: Lemma
 
     def to_json(self, base: TermTable) -> Json:
         table = base.extension()
@@ -87,43 +90,64 @@ def cover_link(problem: Problem, group: Group, run: Run) -> Cover:
     uncovered = _refute(problem, group, undecided, run)
     if not isinstance(uncovered, tuple):
         raise problem.uncovered(problem.surrogate.coordinates(uncovered))
-    target = problem.require_target("a link")
-    closure, rules = _Closure(group), []
+    seeds: list[Region] = []
+    while isinstance(found := _nested(problem, group, decided, seeds, run), Region):
+        seeds.append(found)
+    if found is None:
+        return cover_link(problem, group.trivial(), run)
+    closure, rules = found
+    return Cover(group, closure.regions, closure.images, rules, uncovered)
+
+
+def _nested(
+    problem: Problem, group: Group, decided: list[tuple[str | None, Facts]], seeds: list[Region], run: Run
+) -> "tuple[_Closure, list[Held]] | Region | None":
+    """Regions that hold the rules, from `seeds` on; or a further seed to start over with; or None if too many."""
+    target, limit = problem.require_target("a link"), len(decided) + _EXTRA_REGIONS
+    closure, rules = _Closure(group), list[Held]()
+    if not all(closure.add(seed, limit) for seed in seeds):
+        return None
     for name, facts in decided:
         report = target.position(name)
-        known = {*problem.surrogate.domain, *facts}
-        known |= {Comparison(fact.expression, False) for fact in facts if isinstance(fact, Comparison)}
-        rule = _inside_another(problem, group, facts, known, closure.by_report[report] if group else [], run)
-        rules.append(rule or (facts, None))
-        if rule is None and not closure.add(Region(report, facts), len(decided) + _EXTRA_REGIONS):
-            return cover_link(problem, group.trivial(), run)
-    return Cover(group, closure.regions, closure.images, rules, uncovered)
+        if group and closure.by_report[report]:
+            nearest, lemma = _nearest(problem, group, facts, closure.by_report[report], run)
+            if lemma is None or isinstance(lemma, tuple):
+                rules.append((nearest, lemma))
+                continue
+            if ties := tie_breaks(group, nearest, lemma):
+                regions = {target.reports[r]: [x.facts for x in xs] for r, xs in closure.by_report.items()}
+                winner = winner_of_ties(problem, decided, regions, ties, lemma, run)
+                if winner and (seed := Region(target.position(winner[0]), winner[1])) not in closure:
+                    return seed
+        rules.append((facts, None))
+        if not closure.add(Region(report, facts), limit):
+            return None
+    return closure, rules
 
 
 def _plainly_empty_first(facts: Facts) -> Facts:
     return tuple(sorted(facts, key=lambda fact: fact != NEVER))
 
 
-def _refute(problem: Problem, group: Group, facts: Facts, run: Run) -> tuple[Json, Tree] | Point:
+def _refute(problem: Problem, group: Group, facts: Facts, run: Run) -> Lemma | Point:
     if NEVER in facts:
         return None, Tree(splits=[(NEVER, [])])
     hints, symmetry = group.without_loss(group.fixing_facts(facts))
-    result = refute(Branch.root([*problem.surrogate.domain, *facts], hints), run.heartbeat)
+    result = refute(Branch.root([*problem.surrogate.domain, *winners_first(facts)], hints), run.heartbeat)
     return (symmetry, result) if isinstance(result, Tree) else result
 
 
-def _inside_another(
-    problem: Problem, group: Group, facts: Facts, known: set[Condition], regions: list[Region], run: Run
-) -> tuple[Facts, tuple[Json, Tree] | None] | None:
-    """The facts of a region that holds all of a rule's points, with the proof of those that the rule lacks."""
-    if not regions:
-        return None
+def _nearest(
+    problem: Problem, group: Group, facts: Facts, regions: list[Region], run: Run
+) -> tuple[Facts, Lemma | Point | None]:
+    """The region most like a rule's, with the proof of the facts that the rule lacks, or a point that fails them."""
+    known = {*problem.surrogate.domain, *facts}
+    known |= {Comparison(fact.expression, False) for fact in facts if isinstance(fact, Comparison)}
     region = min(regions, key=lambda region: len(set(region.facts) - known))
     unknown = [fact for fact in region.facts if fact not in known]
     if not unknown:
         return region.facts, None
-    lemma = _refute(problem, group, conjuncts([~all_of(unknown), *facts]), run)
-    return (region.facts, lemma) if isinstance(lemma, tuple) else None
+    return region.facts, _refute(problem, group, conjuncts([~all_of(unknown), *facts]), run)
 
 
 class _Closure:
@@ -133,6 +157,9 @@ class _Closure:
         self.regions: list[Region] = []
         self.by_report: dict[int, list[Region]] = defaultdict(list)
         self.images: list[list[int]] = [[] for _ in group.generators]
+
+    def __contains__(self, region: Region) -> bool:
+        return (region.report, frozenset(region.facts)) in self._numbers
 
     def add(self, seed: Region, limit: int) -> bool:
         """Add a region and its images, unless that makes more than `limit` regions."""

@@ -237,6 +237,9 @@ class Junction(Condition):
         return Junction(tuple(part.negation for part in self.parts), not self.needs_all)
 
 
+# Conditions that hold together.
+Facts = tuple[Condition, ...]
+
 ALWAYS = Junction((), needs_all=True)
 NEVER = Junction((), needs_all=False)
 

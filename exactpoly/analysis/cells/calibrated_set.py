@@ -11,7 +11,7 @@ from operator import sub
 from exactpoly.analysis.cells.lattice import Cell
 from exactpoly.analysis.optimal_sets import Corners
 from exactpoly.analysis.readable import union_condition
-from exactpoly.analysis.regions import Facts, rule_regions
+from exactpoly.analysis.regions import rule_regions
 from exactpoly.geometry.convex_sets import ConvexSet, Wall, closed_walls
 from exactpoly.geometry.covers import Coverer
 from exactpoly.geometry.polyhedron import Polyhedron
@@ -20,7 +20,7 @@ from exactpoly.model.losses import DiscreteLoss
 from exactpoly.model.problem import Problem
 from exactpoly.piecewise.bounding import Bounder, Goal, NoGap
 from exactpoly.piecewise.branch import Branch
-from exactpoly.piecewise.expression import ALWAYS, Condition
+from exactpoly.piecewise.expression import ALWAYS, Condition, Facts
 
 _GENEROUS_RATIO = Fraction(10**9)
 
