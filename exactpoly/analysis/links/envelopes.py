@@ -114,14 +114,9 @@ class Envelope:
 
     def condition(self, report: object) -> Condition:
         """The condition on u and ε under which a report is in the envelope. It holds for every ε > 0."""
-        target, names = self.problem.require_target("an envelope"), self.problem.surrogate.variables
+        target = self.problem.require_target("an envelope")
         hazards = self._hazards.get(target.reports[target.position(report)])
-        epsilon = variable(self.symbol)
-        apart = (
-            any_of(affine_expression(row, names) >= epsilon for row in self._thickening.rows[corner])
-            for corner in hazards or ()
-        )
-        return all_of(hazards is not None, apart)
+        return all_of(hazards is not None, (self._apart[corner] for corner in hazards or ()))
 
     def to_sympy(self) -> dict[str, Any]:
         """Each report's `condition`, as a sympy formula."""
@@ -163,7 +158,7 @@ class Envelope:
             **self.largest.to_json(),
             "construction": self.construction,
             "epsilon": number(self.epsilon),
-            "envelope": {report: repr(self.condition(report)) for report in self.reports},
+            "envelope": dict(self._texts),
         }
 
     def __str__(self) -> str:
@@ -171,8 +166,8 @@ class Envelope:
             [
                 f"For every {self.symbol} > 0, Construction {self.construction} allows",
                 *(
-                    f"  {name_text(report)} where {shorten(repr(self.condition(report)), 200)}"
-                    for report in self.reports
+                    f"  {name_text(report)} where {shorten(text, 200)}"
+                    for report, text in self._texts.items()
                 ),
             ]
         )
@@ -181,6 +176,19 @@ class Envelope:
     def _hazards(self) -> dict[str, list[int]]:
         target, hazards = self.problem.require_target("an envelope"), self._thickening.corners.hazards
         return {report: hazards[target.position(report)] for report in self.reports}
+
+    @cached_property
+    def _apart(self) -> dict[int, Condition]:
+        """For each hazard, the condition that u is at least ε from its optimal set."""
+        names, epsilon = self.problem.surrogate.variables, variable(self.symbol)
+        return {
+            corner: any_of(affine_expression(row, names) >= epsilon for row in rows)
+            for corner, rows in self._thickening.rows.items()
+        }
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        return {report: repr(self.condition(report)) for report in self.reports}
 
     def _usable_epsilon(self) -> Fraction | None:
         if self.epsilon == 0:
