@@ -181,3 +181,17 @@ def test_a_true_corner_cannot_be_dropped_on_the_word_of_the_sorted_vectors():
     claim = {"calibrated": True, "regret_constant": "2/3", "fisher_consistent": True}
     with pytest.raises(ep.Undecided, match="a dropped point may be a corner"):
         study.certificate(claim, {"pieces": None, "risk": risk_proof, "regions": regions, "witness": witness})
+
+
+@pytest.mark.parametrize("is_symmetric", [True, False])
+def test_a_lemma_answers_for_every_fact_of_its_region(is_symmetric):
+    """The added fact u[0] <= u[1] is false on part of the last rule's region."""
+    data = sample(SWAPS)
+    cover = data["proof"]["regions"]["cover"]
+    rule, end = cover["rules"][-1], len(data["problem"]["terms"]) + len(cover["terms"])
+    difference = ["sum", "0", [["1", end], ["-1", end + 1]]]
+    cover["terms"] += [["variable", "u", 0], ["variable", "u", 1], difference, ["<=", end + 2]]
+    rule["facts"].append(end + 3)
+    if not is_symmetric:
+        rule["lemma"]["symmetry"] = None
+    assert ("moves the facts" if is_symmetric else "not known to hold") in check(data).reason
