@@ -210,6 +210,8 @@ class Weakening:
         if len(parts) > 1 or len(binders) != 1 or any(name[0] in "#$" for name in count.names):
             raise _Lost
         fits = (count >= 0) & (count <= terms.sum_over(each(binders, guard, terms.ONE)))
+        # The reading asks this only where the term is reached, but the set cuts the blocks everywhere.
+        fits &= terms.floor(count).equals(count)
         if not self._ledger.shows(self._universe, "a list has as many entries as are taken", fits):
             raise _Lost
         if count == terms.ONE:

@@ -242,5 +242,12 @@ class Expansion:
                 )
 
 
+def without_loops(universe: Universe, value: Num) -> Num:
+    """A term that is free of u, expanded if it names no index and so is a formula in the parameters."""
+    if marks_in(value) or has_span(value):
+        return value
+    return Expansion(Layout.of([Block(universe.size)]))(value)
+
+
 def has_span(term: Num | Node) -> bool:
     return any(node.op == "span" for node in nodes(term))

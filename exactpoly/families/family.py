@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from exactpoly.families import terms
-from exactpoly.families.blocks import has_span
+from exactpoly.families.blocks import has_span, without_loops
 from exactpoly.families.listings import Choices, Index, Interval, Listing, Outside, Run, Universe, Value
 from exactpoly.families.ranges import Range, loops_of, tree_of
 from exactpoly.families.rewriting import nodes, substitute
@@ -122,6 +122,7 @@ class _Reading:
             raise Outside("a maximum over a range of numbers, other than one of terms in u in the loss")
         if any(node.op == "each" and node.args[0] for loss in constants.values() for node in nodes(loss)):
             raise Outside("target: a loop over the labels in the loss of a constant report")
+        constants = {name: without_loops(self._universe, cost) for name, cost in constants.items()}
         parts = (loss, domain, choice_loss, constants, tuple(rules), requirements)
         return Family(self._universe, label, self._choice, width, *parts)
 

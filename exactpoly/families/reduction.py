@@ -1,8 +1,9 @@
 """Block reduction: from a family to finitely many cases of fixed size. docs/family-proofs.md proves it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
 
 from exactpoly.families import terms
 from exactpoly.families.averaging import Weakening, closed_convexity, convexity
@@ -10,11 +11,11 @@ from exactpoly.families.blocks import Expansion, Layout, layouts, marks_in
 from exactpoly.families.cases import Case, possible
 from exactpoly.families.corners import Shape, read_target, shapes
 from exactpoly.families.embedding import embed
-from exactpoly.families.family import Family, read_family
+from exactpoly.families.family import Family, Rule, read_family
 from exactpoly.families.ledger import Ledger, Statement
 from exactpoly.families.listings import Outside
 from exactpoly.families.notation import written
-from exactpoly.families.rewriting import substitute
+from exactpoly.families.rewriting import rebuilt, substitute
 from exactpoly.families.terms import FALSE, ONE, TRUE, ZERO, Node, Num, both, coordinate, each
 
 
@@ -35,7 +36,33 @@ def valid_family(ledger: Ledger) -> Family:
         ledger.always(family.universe, meaning, formula)
     for formula in (*convexity(family.loss), *closed_convexity(family.domain)):
         ledger.always(family.universe, "the form of the loss and of the domain shows them convex", formula)
-    return family
+    return _with_total_sums(family, ledger)
+
+
+def _with_total_sums(family: Family, ledger: Ledger) -> Family:
+    """The same family, with 1 in place of a denominator of 0 in a sum, which then has no such term.
+
+    A sum expands to counts times values. Otherwise a count of 0 could cancel against a denominator of 0.
+    """
+
+    @cache
+    def visit(part: Num | Node, is_summed: bool = False) -> Any:
+        op = part.op if isinstance(part, Node) else ""
+        if isinstance(part, Node) and op == "inv" and is_summed:
+            divisor = visit(part.args[0], True)
+            if not ledger.shows(family.universe, "no division by zero", ~divisor.equals(0)):
+                divisor = terms.choice(divisor.equals(0), ONE, divisor)
+            return ONE / divisor
+        return rebuilt(part, lambda inner: visit(inner, is_summed or op in ("sum", "top")))
+
+    rules = (Rule(visit(r.when), r.constant, r.computed and visit(r.computed)) for r in family.rules)
+    return replace(
+        family,
+        loss=visit(family.loss),
+        domain=visit(family.domain),
+        choice_loss=visit(family.choice_loss),
+        rules=tuple(rules),
+    )
 
 
 def link_regions(family: Family, ledger: Ledger, *, descending: bool = True) -> list[Region]:

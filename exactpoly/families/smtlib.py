@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from fractions import Fraction
 
+from exactpoly.errors import Undecided
 from exactpoly.families.terms import ONE, Node, Num, both, either, of, real, total
 
 _BOTH_WAYS = (1, -1)
@@ -98,6 +99,8 @@ class Script:
         if atom.op == "ite":
             test, yes, no = atom.args
             return both([~test | ((helper - yes) * side >= 0), test | ((helper - no) * side >= 0)])
+        if atom.op != "max" or any(part.args[0] for part in atom.args):
+            raise Undecided("a loop over the indices in a place where it cannot be expanded")
         entries = [part.args[1:] for part in atom.args]
         empty = both(~guard for guard, _ in entries)
         if side > 0:

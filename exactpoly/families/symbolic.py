@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from exactpoly.families import terms
+from exactpoly.families.blocks import without_loops
 from exactpoly.families.functions import called, order_statistic
 from exactpoly.families.listings import (
     Ascending,
@@ -89,7 +90,8 @@ class SymbolicReader:
         return found
 
     def whole(self, value: Value) -> Num:
-        found = self.constant(value)
+        """A count. It may become the size of a block, and those are not expanded again."""
+        found = without_loops(self.universe, self.constant(value))
         self.require(terms.floor(found).equals(found), "a count is an integer")
         return found
 

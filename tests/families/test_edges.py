@@ -4,12 +4,13 @@ import pytest
 from sympy import CRootOf, FiniteSet, Interval, Symbol, sqrt
 
 import exactpoly as ep
+from exactpoly.families import terms
 from exactpoly.families.algebra import to_sympy
 from exactpoly.families.notation import formula_text
 from exactpoly.families.prove import prove_constant, prove_embedding
 from exactpoly.families.ranges import Range
 from exactpoly.families.solver import Solver
-from tests.families.variants import variant
+from tests.families.variants import ARGMAX, variant
 from tests.support import from_toml
 
 MARGIN = "u[r] - max(u[j] for j in labels if j != r) > "
@@ -177,3 +178,30 @@ def test_a_rank_out_of_bounds_does_not_make_a_real_parameter_an_integer():
     file = with_cutoff("kth_largest(1 if t <= 1 else 3, [4*t*(1 - t), 0])", t=1)
     result = ep.prove(file, ["0 <= t <= 1"])
     assert (result.status, result.parameters) == ("refuted", {"t": 1 / 2})
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "kth_largest(sum(1 for j in labels) - 2, u)",
+        "kth_largest(sum_largest(2, [n, -2, -5]), u)",
+        "sorted(u[j] for j in labels if n > 2)[2]",
+    ],
+)
+def test_a_rank_may_be_counted_by_a_loop(entry):
+    rules = [(None, f"n >= 7 and {entry} <= 0", "abstain"), (None, "max(u) <= 0", "abstain"), ARGMAX]
+    result = ep.prove(variant("one-vs-all", link=rules), ["n >= 3"])
+    assert (result.status, result.parameters) == ("refuted", {"n": 7})
+
+
+def test_a_size_or_a_cost_may_be_a_sum_of_the_largest():
+    file = variant("one-vs-all", abstain="sum_largest(2, [1/4, 1/4, 1/n - 1])")
+    file.document["labels"] = "range(sum_largest(2, [n, 0, -1]))"
+    file.document["surrogate"]["dimension"] = "len(labels)"
+    assert ep.prove(file, ["n >= 3"], constant="1/2").status == "proved"
+
+
+def test_a_script_takes_no_loop_for_a_maximum():
+    loop = terms.sum_over(terms.each(["#j"], terms.TRUE, terms.ONE))
+    with pytest.raises(ep.Undecided, match="loop"):
+        Solver(None).decide([loop >= 2])

@@ -10,8 +10,9 @@ import pytest
 
 from exactpoly import Undecided, certify
 from exactpoly.families.blocks import Block, Expansion, Layout
+from exactpoly.families.claims import Claim
 from exactpoly.families.family import read_family
-from exactpoly.families.ledger import Ledger
+from exactpoly.families.ledger import Failure, Ledger
 from exactpoly.families.ranges import Range
 from exactpoly.families.reduction import BlockReduction
 from exactpoly.families.rewriting import Valuation
@@ -115,3 +116,34 @@ def test_expanded_losses_equal_the_ordinary_reading(loss):
         assert (
             max(Valuation(sample | {"c.1": Fraction(m)})(above) for m in range(1, sum(sizes) + 1)) == actual
         )
+
+
+def least_cost(file, ranges, **sizes):
+    """The surrogate's regret in the worst of the cases. It is 0 where they show the link not calibrated."""
+    solver, sample = Solver(None), {name: Fraction(size) for name, size in sizes.items()}
+    reduction = BlockReduction(Ledger(Range.read(file, ranges, None), solver))
+    return Valuation(sample)(worst_at(reduction.cases, sample, solver).cost)
+
+
+def test_a_rank_that_is_a_fraction_where_it_is_unused_loses_no_corner():
+    """At n = 7 the link fails only at the uniform distributions on six labels."""
+    when = "u[r] >= max(u) - n/(n - 1) and (n != 100 or sum_largest(1 + n/100, u) >= -1000)"
+    file = variant("lee-lin-wahba", link=[(LABELS, when, "r"), ARGMAX])
+    assert not certify(file.problem({"n": 7})).calibrated
+    assert least_cost(file, ["3 <= n < 100"], n=7) == 0
+
+
+def test_a_denominator_in_an_empty_sum_is_not_cancelled():
+    """The sum is 1, except at n = 2, where it has no terms."""
+    pairs = "sum(1/(n - 2)/(n - 1) for i in labels for j in labels if i != j and i != r and j != r)"
+    file = variant("lee-lin-wahba", link=[(LABELS, f"u[r] >= max(u) - 3*(1 - {pairs})", "r"), ARGMAX])
+    assert not certify(file.problem({"n": 2})).calibrated
+
+    def argue(condition):
+        ledger = Ledger(Range.read(file, [condition], None), Solver(None))
+        Claim().argue(BlockReduction(ledger), ledger)
+
+    argue("n >= 3")
+    with pytest.raises(Failure):
+        argue("n >= 2")
+    assert least_cost(file, ["n >= 2"], n=2) == 0
