@@ -60,7 +60,8 @@ def _with_total_sums(family: Family, ledger: Ledger) -> Family:
         family,
         loss=visit(family.loss),
         domain=visit(family.domain),
-        choice_loss=visit(family.choice_loss),
+        # The cases sum this over a corner's labels, of which the report may miss none.
+        choice_loss=visit(family.choice_loss, True),
         rules=tuple(rules),
     )
 

@@ -9,12 +9,13 @@ from fractions import Fraction
 import pytest
 
 from exactpoly import Undecided, certify
-from exactpoly.families.blocks import Block, Expansion, Layout
+from exactpoly.families import terms
+from exactpoly.families.blocks import Block, Expansion, Layout, layouts
 from exactpoly.families.claims import Claim
 from exactpoly.families.family import read_family
 from exactpoly.families.ledger import Failure, Ledger
 from exactpoly.families.ranges import Range
-from exactpoly.families.reduction import BlockReduction
+from exactpoly.families.reduction import BlockReduction, valid_family
 from exactpoly.families.rewriting import Valuation
 from exactpoly.families.solver import Solver
 from exactpoly.families.terms import ONE, number
@@ -147,3 +148,14 @@ def test_a_denominator_in_an_empty_sum_is_not_cancelled():
     with pytest.raises(Failure):
         argue("n >= 2")
     assert least_cost(file, ["n >= 2"], n=2) == 0
+
+
+def test_a_denominator_in_the_target_is_not_cancelled_by_a_sum_over_labels():
+    """The misses of a report cost 1 in all, except at n = 1, where there are none."""
+    file = variant("one-vs-all")
+    file.document["target"][0]["loss"] = "0 if y == r else 1/(n - 1)"
+    family = valid_family(Ledger(Range.read(file, ["n >= 1"], None), Solver(None)))
+    everywhere = terms.sum_over(terms.each([family.label], terms.TRUE, family.choice_loss))
+    (layout,) = layouts(family.universe, [family.choice])
+    cost = Expansion(layout)(everywhere)
+    assert [Valuation({"n": Fraction(n)})(cost) for n in (1, 2, 3)] == [0, 1, 1]
