@@ -13,6 +13,7 @@ from exactpoly.families.formulas import Formula, Line, tidy_maximum
 from exactpoly.families.ledger import Failure, Ledger
 from exactpoly.families.line import branch_at
 from exactpoly.families.notation import formula_text, written
+from exactpoly.families.ranges import Range
 from exactpoly.families.reduction import BlockReduction
 from exactpoly.families.rewriting import Valuation, Values
 from exactpoly.families.terms import FALSE, ONE, TRUE, Node, Num, maximum, truth
@@ -21,6 +22,12 @@ from exactpoly.families.witnesses import worst_at
 # These turns of `Range.generic` give a second size that is small, and large, beside the first.
 _SEEDS = (0, 2)
 _REFINEMENTS = 10
+
+
+def bound_of(formula: Any, scope: Range) -> Bound:
+    """That a quantity equals a sympy formula in the parameters."""
+    value = from_sympy(formula, scope.variables)
+    return Bound("==", formula_text(formula), value, defined([value]))
 
 
 def worst_ratio(
@@ -56,9 +63,8 @@ def worst_ratio(
                 ratios[:] = others
         formula = tidy_maximum(list(map(to_sympy, ratios)))
         formula = 1 / formula if inverted else formula
-        value = from_sympy(formula, scope.variables)
         try:
-            claim(Bound("==", formula_text(formula), value, defined([value]))).argue(reduction, ledger)
+            claim(bound_of(formula, scope)).argue(reduction, ledger)
         except Failure as failure:
             if not learn(scope.generic(solver, failure.violation)):
                 raise

@@ -72,6 +72,9 @@ class Instances:
                 if key not in known:
                     known[key] = measure(problem, self._solver.run(max(end - time.monotonic(), 1e-3)))
                 table.append((point, known[key]))
+        if not table:
+            # If the time limit is the cause, the reason should name it.
+            self._solver.remaining()
         return table
 
     def number(self, table: Table[Fraction | None], hint: Any = None) -> Formula:

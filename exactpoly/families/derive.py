@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -16,8 +17,8 @@ from exactpoly.analysis.separation import separation
 from exactpoly.analysis.study import Study
 from exactpoly.errors import InputError, Undecided, takes
 from exactpoly.families.cases import Reduction
-from exactpoly.families.claims import Constant, Miscalibrated, Separation
-from exactpoly.families.closed_forms import embedding_formulas, worst_ratio
+from exactpoly.families.claims import Bound, Claim, Constant, Miscalibrated, Separation
+from exactpoly.families.closed_forms import bound_of, embedding_formulas, worst_ratio
 from exactpoly.families.conjectures import Instances, corner_orbits, loss_orbits
 from exactpoly.families.envelopes import envelope_formula
 from exactpoly.families.fixed import valid_reduction
@@ -35,6 +36,7 @@ from exactpoly.model.reader import ProblemFile, Settings
 
 _SECONDS_FOR_A_PROOF = 90.0
 _SECONDS_FOR_INSTANCES = 5.0
+_SECONDS_TO_TEST_A_FIT = 10.0
 _EXCEPTIONS = 2
 
 _MEASURES: dict[str, Callable[[Problem, Run], Fraction | None]] = {
@@ -44,6 +46,10 @@ _MEASURES: dict[str, Callable[[Problem, Run], Fraction | None]] = {
     "regret_constant": lambda problem, run: certify(problem, run=run).regret_constant,
     "separation": lambda problem, run: separation(problem, run=run).value,
     "max_epsilon": lambda problem, run: max_epsilon(problem, run=run).value,
+}
+_CLAIMS: dict[str, Callable[[Bound], Claim]] = {
+    "regret_constant": Constant,
+    "separation": lambda bound: Separation(bound, "inf"),
 }
 
 
@@ -162,11 +168,9 @@ class _Deriver:
         return None
 
     def _ratio_on(self, name: str, reduction: Reduction, scope: Range) -> Any:
-        ledger = Ledger(scope, self._solver)
-        if name == "regret_constant":
-            return worst_ratio(reduction, reduction.cases, Constant, ledger, inverted=False)
-        cases = reduction.separation_cases("inf")
-        return worst_ratio(reduction, cases, lambda bound: Separation(bound, "inf"), ledger, inverted=True)
+        inverted = name == "separation"
+        cases = reduction.separation_cases("inf") if inverted else reduction.cases
+        return worst_ratio(reduction, cases, _CLAIMS[name], Ledger(scope, self._solver), inverted=inverted)
 
     def _compare(self, name: str, formula: Formula) -> None:
         for point in self._instances.points(3, 2):
@@ -187,7 +191,8 @@ class _Deriver:
         if name in _MEASURES:
             uses_link = name in ("regret_constant", "separation")
             seconds = _SECONDS_FOR_INSTANCES * (1 + uses_link)
-            return instances.number(instances.measured(_MEASURES[name], seconds, uses_link=uses_link), hint)
+            fitted = instances.number(instances.measured(_MEASURES[name], seconds, uses_link=uses_link), hint)
+            return self._tested(name, fitted) if uses_link else fitted
         if name == "envelope":
             raise Undecided(
                 "the family is outside the class of block reduction; 'exactpoly link' gives it at one size"
@@ -205,6 +210,21 @@ class _Deriver:
         ]
         lines += [Line.of(part["loss"], loss=part["loss"]) for part in self._orbits.parts]
         return Formula.listing(lines, "conjectured", self._orbits.range)
+
+    def _tested(self, name: str, fitted: Formula) -> Formula:
+        """A fit sees only small sizes. The reduction can prove it, or point to a large size where it fails."""
+        if self._reduction is None or fitted.expression is None:
+            return fitted
+        scope = Range.read(self._range.file, [fitted.range], self._range.settings)
+        try:
+            bound = bound_of(fitted.expression, scope)
+            with self._solver.within(_SECONDS_TO_TEST_A_FIT):
+                result = settle(scope, _CLAIMS[name](bound), self._solver)
+        except Undecided:
+            return fitted
+        if result.status == "refuted":
+            raise Undecided(f"{fitted.text} fits the small instances, but {result.reason}")
+        return replace(fitted, status="proved") if result.status == "proved" else fitted
 
     @cached_property
     def _loss_table(self) -> Any:

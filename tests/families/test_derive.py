@@ -9,6 +9,7 @@ from exactpoly.catalogue import open_problem
 from exactpoly.families import derive as derive_module
 from exactpoly.families.derive import derive
 from exactpoly.families.fitting import guesses
+from tests.families.variants import ARGMAX, variant
 from tests.support import run_json
 
 n, k = sympy.symbols("n k")
@@ -52,6 +53,19 @@ def test_outside_the_class_nothing_is_called_proved():
     assert found["embeds_scale"].expression == 2
     assert {formula.status for formula in found.formulas.values()} == {"conjectured"}
     assert "envelope" in found.missing
+
+
+def test_a_fit_that_fails_only_at_a_large_size_is_not_conjectured(monkeypatch):
+    monkeypatch.setattr(derive_module, "TITLES", ["regret_constant"])
+    monkeypatch.setattr(derive_module, "_SECONDS_TO_TEST_A_FIT", 90.0)
+    file = variant("one-vs-all", link=[(None, "max(u) <= (0 if n < 14 else 1/2)", "abstain"), ARGMAX])
+    reason = derive(file, ["n >= 3"]).missing["regret_constant"]
+    assert reason.startswith("1/2 fits the small instances, but at n = 14, the least regret constant is 1")
+
+    # Where the cases suggest no formula, a fit that is right gets proved.
+    monkeypatch.setattr(derive_module._Deriver, "_ratio", lambda *_: None)
+    constant = derive(file, ["3 <= n < 14"])["regret_constant"]
+    assert (constant.text, constant.status) == ("1/2", "proved")
 
 
 def table(function, sizes):
