@@ -47,7 +47,8 @@ _MEASURES: dict[str, Callable[[Problem, Run], Fraction | None]] = {
     "separation": lambda problem, run: separation(problem, run=run).value,
     "max_epsilon": lambda problem, run: max_epsilon(problem, run=run).value,
 }
-_CLAIMS: dict[str, Callable[[Bound], Claim]] = {
+# The quantities that depend on the link, each with the claim that bounds it.
+_LINK_CLAIMS: dict[str, Callable[[Bound], Claim]] = {
     "regret_constant": Constant,
     "separation": lambda bound: Separation(bound, "inf"),
 }
@@ -99,7 +100,7 @@ class _Deriver:
 
     def formula(self, name: str, earlier: Mapping[str, Formula]) -> Formula:
         self._solver.remaining()
-        if name in ("regret_constant", "separation") and self._example.link is None:
+        if name in _LINK_CLAIMS and self._example.link is None:
             raise Undecided("the problem has no link")
         if name in ("embeds_scale", "max_epsilon", "envelope") and self._example.target is None:
             raise Undecided("the problem has no target")
@@ -125,7 +126,7 @@ class _Deriver:
 
     def _proved(self, name: str) -> Formula | None:
         reduction, where = self._reduction, self._range.text()
-        if name in ("regret_constant", "separation"):
+        if name in _LINK_CLAIMS:
             if self._is_never_calibrated:
                 return Formula.of(None if name == "regret_constant" else sympy.Integer(0), "proved", where)
             return None if reduction is None else self._ratio(name, reduction)
@@ -170,7 +171,8 @@ class _Deriver:
     def _ratio_on(self, name: str, reduction: Reduction, scope: Range) -> Any:
         inverted = name == "separation"
         cases = reduction.separation_cases("inf") if inverted else reduction.cases
-        return worst_ratio(reduction, cases, _CLAIMS[name], Ledger(scope, self._solver), inverted=inverted)
+        ledger = Ledger(scope, self._solver)
+        return worst_ratio(reduction, cases, _LINK_CLAIMS[name], ledger, inverted=inverted)
 
     def _compare(self, name: str, formula: Formula) -> None:
         for point in self._instances.points(3, 2):
@@ -189,7 +191,7 @@ class _Deriver:
     def _conjectured(self, name: str, hint: Any) -> Formula:
         instances = self._instances
         if name in _MEASURES:
-            uses_link = name in ("regret_constant", "separation")
+            uses_link = name in _LINK_CLAIMS
             seconds = _SECONDS_FOR_INSTANCES * (1 + uses_link)
             fitted = instances.number(instances.measured(_MEASURES[name], seconds, uses_link=uses_link), hint)
             return self._tested(name, fitted) if uses_link else fitted
@@ -219,7 +221,7 @@ class _Deriver:
         try:
             bound = bound_of(fitted.expression, scope)
             with self._solver.within(_SECONDS_TO_TEST_A_FIT):
-                result = settle(scope, _CLAIMS[name](bound), self._solver)
+                result = settle(scope, _LINK_CLAIMS[name](bound), self._solver)
         except Undecided:
             return fitted
         if result.status == "refuted":

@@ -5,10 +5,14 @@ from fractions import Fraction
 import pytest
 import sympy
 
+from exactpoly import Undecided
 from exactpoly.catalogue import open_problem
 from exactpoly.families import derive as derive_module
+from exactpoly.families.conjectures import Instances, corner_orbits
 from exactpoly.families.derive import derive
 from exactpoly.families.fitting import guesses
+from exactpoly.families.ranges import Range
+from exactpoly.families.solver import Solver
 from tests.families.variants import ARGMAX, variant
 from tests.support import run_json
 
@@ -66,6 +70,21 @@ def test_a_fit_that_fails_only_at_a_large_size_is_not_conjectured(monkeypatch):
     monkeypatch.setattr(derive_module._Deriver, "_ratio", lambda *_: None)
     constant = derive(file, ["3 <= n < 14"])["regret_constant"]
     assert (constant.text, constant.status) == ("1/2", "proved")
+
+
+def test_a_separation_that_fails_only_at_a_large_size_is_not_conjectured(monkeypatch):
+    monkeypatch.setattr(derive_module, "TITLES", ["separation"])
+    monkeypatch.setattr(derive_module, "_SECONDS_TO_TEST_A_FIT", 90.0)
+    file = variant("one-vs-all", link=[(None, "max(u) <= (0 if n < 11 else 1/2)", "abstain"), ARGMAX])
+    reason = derive(file, ["n >= 3"]).missing["separation"]
+    assert reason.startswith("1 fits the small instances, but at n = 11, the separation is 1/2")
+
+
+def test_having_no_time_for_any_instance_names_the_time_limit():
+    solver = Solver(None)
+    instances = Instances(Range.read(open_problem("one-vs-all"), ["n >= 3"], None), solver)
+    with solver.within(0), pytest.raises(Undecided, match="time limit"):
+        instances.measured(corner_orbits, 1.0)
 
 
 def table(function, sizes):
